@@ -1,0 +1,155 @@
+"""The first half of a check: call an answer on the inputs, and record what happened as plain data.
+
+Nothing here knows the solution, so this half can run beside code that is not trusted.
+"""
+
+import copy
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..theory.schedules import Schedule
+from .draws import Draw
+from .values import Value, from_json, tensors_in, to_json, to_value
+
+PACKAGE = "diffusion_lessons."
+MOST_JSON_CHARACTERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one call gave: a value, or an error in the form "Type: message"."""
+
+    value: "Value | None" = None
+    error: str = ""
+    changed_input: bool = False
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An outcome for each case, and the package's functions that the answer called.
+
+    With no outcomes, it stands for a missing answer.
+    """
+
+    outcomes: tuple[Outcome, ...] = ()
+    calls: tuple[str, ...] = ()
+
+    def to_json(self) -> str:
+        """The attempt as text."""
+        outcomes = [
+            vars(outcome) | {"value": None if outcome.value is None else to_json(outcome.value)}
+            for outcome in self.outcomes
+        ]
+        return json.dumps({"outcomes": outcomes, "calls": self.calls})
+
+    @classmethod
+    def from_json(cls, text: str) -> "Attempt":
+        """Read text that need not be trusted. Anything malformed raises ValueError."""
+        if len(text) > MOST_JSON_CHARACTERS:
+            raise ValueError(f"an attempt may have at most {MOST_JSON_CHARACTERS} characters")
+        try:
+            data = json.loads(text)
+            outcomes = tuple(
+                Outcome(error=str(item["error"])[:300])
+                if item["value"] is None
+                else Outcome(from_json(item["value"]), changed_input=bool(item["changed_input"]))
+                for item in data["outcomes"]
+            )
+            return cls(outcomes, tuple(str(name)[:100] for name in data["calls"]))
+        except (KeyError, TypeError, RuntimeError, OverflowError) as error:
+            raise ValueError(f"this is not a recorded attempt: {error!r}") from error
+
+
+def define(code: str, module: str = "") -> dict[str, Any]:
+    """Run code, and return the names that it defines. With `module`, it counts as the package's."""
+    names: dict[str, Any] = {"__name__": f"{PACKAGE}{module}" if module else "answer"}
+    exec(compile(code, f"<{module or 'answer'}>", "exec"), names)
+    return names
+
+
+def draw_cases(inputs_code: str, seed: int) -> list[tuple[Any, ...]]:
+    """The arguments of each call. They depend on the seed alone."""
+    with _seeded(seed):
+        return list(define(inputs_code, module="exercise_inputs")["inputs"](Draw(seed)))
+
+
+def run_answer(answer: Any, inputs_code: str, seed: int) -> Attempt:
+    """Call the answer on each case. An answer that is not a function is taken as the result."""
+    function = answer if callable(answer) else lambda *arguments: answer
+    calls: set[str] = set()
+    outcomes = []
+    for arguments in draw_cases(inputs_code, seed):
+        with _seeded(seed):
+            outcome = _call(function, arguments, calls)
+        if outcome.error.startswith("RuntimeError"):
+            # Matrix products refuse to mix precisions, and an answer may hold float32 tensors.
+            with _seeded(seed):
+                retried = _call(function, in_float32(arguments), calls)
+            outcome = outcome if retried.error else retried
+        outcomes.append(outcome)
+    return Attempt(tuple(outcomes), tuple(sorted(calls)))
+
+
+def in_float32(thing: Any) -> Any:
+    """A copy of some arguments with float32 tensors, tables and weights."""
+    if isinstance(thing, Tensor) and thing.is_floating_point():
+        return thing.detach().float().requires_grad_(thing.requires_grad)
+    if isinstance(thing, nn.Module):
+        return copy.deepcopy(thing).float()
+    if isinstance(thing, Schedule):
+        single = copy.copy(thing)
+        vars(single).update({name: in_float32(table) for name, table in vars(thing).items()})
+        return single
+    if type(thing) in (list, tuple):
+        return type(thing)(in_float32(item) for item in thing)
+    return thing
+
+
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...], calls: set[str]) -> Outcome:
+    own = copy.deepcopy(arguments)
+    boundary, previous = sys._getframe(), sys.getprofile()
+
+    def note_call(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and _in_package(frame) and not _called_by_package(frame, boundary):
+            calls.add(frame.f_code.co_qualname)
+
+    try:
+        sys.setprofile(note_call)
+        try:
+            result = function(*own)
+        finally:
+            sys.setprofile(previous)
+        value = to_value(result)
+    except (Exception, SystemExit) as error:
+        return Outcome(error=f"{type(error).__name__}: {error}"[:300])
+    pairs = zip(tensors_in(own), tensors_in(arguments), strict=False)
+    return Outcome(value, changed_input=not all(torch.equal(*pair) for pair in pairs))
+
+
+def _in_package(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(PACKAGE)
+
+
+def _called_by_package(frame: FrameType, boundary: FrameType) -> bool:
+    """What a denoiser among the inputs calls in its turn is not the student's doing."""
+    caller = frame.f_back
+    while caller is not None and caller is not boundary:
+        if _in_package(caller):
+            return True
+        caller = caller.f_back
+    return False
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
