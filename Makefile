@@ -39,7 +39,7 @@ clean:
 $(ENVIRONMENT): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[book,dev,diffusers]'
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[book,dev,diffusers,grading]'
 	touch $@
 
 # The site's cache notices a changed notebook, but not a changed package.

@@ -21,4 +21,4 @@ dependencies:
   - nbval=0.11.0
   - pip
   - pip:
-      - --editable .[book]
+      - --editable .[book,grading]

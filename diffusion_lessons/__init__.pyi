@@ -1,3 +1,4 @@
+from .exercises.assigning import assign as assign
 from .exercises.checking import check as check
 from .networks import MLP as MLP
 from .networks import UNet as UNet

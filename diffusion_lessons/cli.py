@@ -4,14 +4,15 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
+from typer.core import TyperCommand
 
 import diffusion_lessons as dl
 
 app = Typer(
-    help="Train diffusion models on images, sample from them, and measure them.",
+    help="Train, sample and measure diffusion models. Assign and grade exercises on them.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -126,6 +127,41 @@ def evaluate(
         progress_bar=True,
     )
     print(json.dumps(report, indent=2, allow_nan=False) if as_json else describe(report))
+
+
+class ListsAfterOptions(TyperCommand):
+    """Reads `--chapters 1 2` as `--chapters 1 --chapters 2`, the only form that Typer knows."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        repeated: list[str] = []
+        option = ""
+        for word in args:
+            if word.startswith("--"):
+                option = word.partition("=")[0]
+            elif option in ("--chapters", "--exercises") and repeated[-1] != option:
+                repeated.append(option)
+            repeated.append(word)
+        return super().parse_args(ctx, repeated)
+
+
+@app.command(cls=ListsAfterOptions)
+def assign(
+    out: Annotated[Path, Option(help="A new folder for the assignment.")],
+    chapters: Annotated[list[int] | None, Option(help="Whole chapters, such as 1 2.")] = None,
+    exercises: Annotated[
+        list[str] | None, Option(help="Numbers such as 2.3 4.1, or .py files of your own.")
+    ] = None,
+    title: Annotated[str, Option(help="The notebook's heading.")] = "Diffusion Lessons: exercises",
+    install_from: Annotated[
+        str | None, Option(help="The package's https:// address. Default: an uploaded wheel.")
+    ] = None,
+) -> None:
+    """Write a student notebook and its solution."""
+    made = dl.assign(out, chapters or (), exercises or (), title=title, install_from=install_from)
+    for each in made.exercises:
+        marked = "written" if each.written else "checked"
+        print(f"{each.id:>6}  {each.minutes:>3} min  {marked}  {each.title}")
+    print(f"Hand out {out / 'student.ipynb'}. Keep the rest of {out}: grading needs it.")
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
-"""Exercises: their format, their checkers, and assignments. These names are for writing one."""
+"""Exercises: their format, their checkers, assigning and grading."""
 
-from .draws import Cases, Draw
-from .exercise import Exercise, Mistake
+import lazy_loader
 
-__all__ = ["Cases", "Draw", "Exercise", "Mistake"]
+# Names load on first use, because the process that supervises a submission needs no torch.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

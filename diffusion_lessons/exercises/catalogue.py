@@ -10,7 +10,6 @@ from .running import define
 from .sources import BEGIN, solution_region
 
 BANK = Path(__file__).with_name("bank")
-ID_PATTERN = r"[A-Za-z0-9](?:[A-Za-z0-9_.-]*[A-Za-z0-9])?"
 
 
 def exercise_ids(chapter: int | None = None) -> list[str]:
@@ -29,8 +28,11 @@ def load_exercise(name: str | Path) -> Exercise:
         nearby = [number for number in _bank() if number.split(".")[0] == str(name).split(".")[0]]
         known = f"that chapter has {', '.join(nearby)}" if nearby else 'give a number such as "2.3"'
         raise ValueError(f"there is no exercise {name}: {known}, or give the path of a .py file")
-    if not re.fullmatch(ID_PATTERN, path.stem):
-        raise ValueError(f"{path}: name the file with letters and digits, joined by _ or -")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,39}", path.stem):
+        raise ValueError(
+            f"{path}: the file's name becomes the exercise's, so it must start with a letter, "
+            "and have at most 40 letters, digits, _ or -"
+        )
     return read_exercise(path, path.stem)
 
 

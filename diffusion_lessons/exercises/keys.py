@@ -1,12 +1,16 @@
 """An answer key: what the solution and each known mistake give on one seed's inputs."""
 
+import base64
 import json
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
 from .describing import describe
 from .exercise import Exercise, Mistake
 from .running import Attempt, define, draw_cases, run_answer
+
+KEY_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -34,16 +38,23 @@ class Key:
     allowed: list[str]
     forbidden: list[str]
 
-    def to_json(self) -> str:
-        """The key as text."""
-        return json.dumps(
+    def packed(self) -> str:
+        """The key as one line of text for a notebook. It is compressed, not encrypted."""
+        text = json.dumps(
             self, default=lambda part: part.to_json() if isinstance(part, Attempt) else vars(part)
         )
+        return f"{KEY_VERSION}:{base64.b64encode(zlib.compress(text.encode())).decode()}"
 
     @classmethod
-    def from_json(cls, text: str) -> "Key":
-        """The reverse of `to_json`."""
-        data = json.loads(text)
+    def unpacked(cls, packed: str) -> "Key":
+        """The reverse of `packed`."""
+        version, _, body = packed.partition(":")
+        if version.isdigit() and int(version) > KEY_VERSION:
+            raise ValueError("this key comes from a newer release: upgrade diffusion-lessons")
+        try:
+            data = json.loads(zlib.decompress(base64.b64decode(body)))
+        except (ValueError, zlib.error) as error:
+            raise ValueError("the key is damaged: copy this cell from a fresh notebook") from error
         data["expected"] = Attempt.from_json(data["expected"])
         data["bug"] = data["bug"] and Attempt.from_json(data["bug"])
         data["mistakes"] = [

@@ -34,6 +34,16 @@ def excerpt(source: str, names: Iterable[str]) -> str:
     return "\n\n\n".join(filter(None, [header, *definitions]))
 
 
+def definitions(code: str) -> dict[str, str]:
+    """Each top-level name that the code defines, with its definition. Imports are left out."""
+    return {
+        name: ast.unparse(statement)
+        for statement in ast.parse(code).body
+        if not isinstance(statement, ast.Import | ast.ImportFrom)
+        for name in _defined_by(statement)
+    }
+
+
 def solution_region(code: str) -> str:
     """What stands between the solution markers, without its indentation."""
     regions = list(_REGION.finditer(code))
