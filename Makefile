@@ -7,7 +7,7 @@ ENVIRONMENT := .venv/.installed
 FRESH_CACHE := _build/.fresh
 PACKAGE := $(shell find diffusion_lessons book/_ext -type f -not -path '*/__pycache__/*')
 
-.PHONY: book lab test lint unit notebooks browser clean
+.PHONY: book lab exercises test lint unit notebooks browser clean
 .NOTPARALLEL:
 
 book: $(FRESH_CACHE)
@@ -15,6 +15,9 @@ book: $(FRESH_CACHE)
 
 lab: $(ENVIRONMENT)
 	$(BIN)/jupyter lab book
+
+exercises: $(ENVIRONMENT)
+	$(BIN)/python book/update_exercises.py
 
 test: lint unit notebooks browser
 

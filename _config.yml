@@ -18,7 +18,9 @@ sphinx:
   extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline]
   local_extensions:
     plain_notebooks: book/_ext
+    solution_pages: book/_ext
   config:
+    solutions: true  # false leaves the worked solutions, and the links to them, out of the site.
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
     nb_code_prompt_show: Show the code that draws this

@@ -17,6 +17,11 @@ parts:
       - file: 08_guidance
       - file: 09_training_a_unet
       - file: 10_measuring_a_model
+      - file: projects
+  - caption: Teaching
+    chapters:
+      - file: instructors
+      - file: writing_exercises
   - caption: Reference
     chapters:
       - file: notation

@@ -1,5 +1,6 @@
 from .exercises.assigning import assign as assign
 from .exercises.checking import check as check
+from .exercises.grading.grader import grade as grade
 from .networks import MLP as MLP
 from .networks import UNet as UNet
 from .networks import UNetConfig as UNetConfig

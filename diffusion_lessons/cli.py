@@ -164,6 +164,38 @@ def assign(
     print(f"Hand out {out / 'student.ipynb'}. Keep the rest of {out}: grading needs it.")
 
 
+@app.command()
+def grade(
+    assignment: Annotated[Path, Argument(help="The folder that assign wrote.")],
+    submissions: Annotated[Path, Argument(help="A folder, a zip or one notebook.")],
+    out: Annotated[Path, Option(help="A folder for the grades and the feedback.")],
+    sandbox: Annotated[
+        str, Option(help="bubblewrap, or none to run submissions unprotected.")
+    ] = "bubblewrap",
+    cell_seconds: Annotated[
+        float, Option(help="Processor time for each statement and each answer.")
+    ] = 20.0,
+    memory_gb: Annotated[float, Option(help="Memory for each notebook.")] = 2.0,
+    jobs: Annotated[int | None, Option(help="Notebooks at once. Default: one per core.")] = None,
+) -> None:
+    """Grade a class's notebooks."""
+    try:
+        grade_class = dl.grade
+    except ModuleNotFoundError as error:
+        raise ImportError(f'{error}. In the clone, run: pip install ".[grading]"') from error
+    gradebook = grade_class(
+        assignment,
+        submissions,
+        out,
+        sandbox=sandbox,
+        cell_seconds=cell_seconds,
+        memory_gb=memory_gb,
+        jobs=jobs,
+        progress_bar=True,
+    )
+    print(f"{gradebook}\nThe files are in {out}")
+
+
 def main() -> None:
     """Run the command. A mistake in its input ends with a message, not a traceback."""
     try:

@@ -8,6 +8,7 @@ from PIL import Image
 
 import diffusion_lessons as dl
 from diffusion_lessons.cli import main
+from diffusion_lessons.exercises.catalogue import exercise_ids
 
 
 @pytest.fixture
@@ -92,3 +93,11 @@ def test_a_mistake_gets_one_clear_line_and_writes_nothing(command, tmp_path, lin
 def test_help_does_not_wait_for_torch():
     code = "import sys, diffusion_lessons.cli; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_assign_takes_several_values_after_an_option(command, tmp_path):
+    assert command("assign --chapters 2 1 --exercises=3.2 3.1 1.1 --title Week --out hw") == 0
+    stored = json.loads((tmp_path / "hw/assignment.json").read_text())
+    assert stored["title"] == "Week"
+    assert stored["exercises"] == [*exercise_ids(2), *exercise_ids(1), "3.2", "3.1"]
+    assert "already there" in command("assign --chapters 1 --out hw")

@@ -1,6 +1,7 @@
 """The form that every chapter keeps. nbval checks that they run."""
 
 import re
+import runpy
 
 import nbformat
 import pytest
@@ -52,3 +53,13 @@ def test_a_chapter_asserts_its_claims_and_leaves_plotting_to_the_package(path):
 def test_equations_and_exercises_are_numbered_in_order(path, pattern):
     numbers = re.findall(pattern, text(path, "markdown"))
     assert numbers == [f"{int(path.name[:2])}.{i + 1}" for i in range(len(numbers))] != []
+
+
+@EACH_CHAPTER
+def test_the_exercises_are_those_of_the_bank(path):
+    updated = runpy.run_path(str(BOOK / "update_exercises.py"))["updated"]
+    notebook, chapter = nbformat.read(path, as_version=4), int(path.name[:2])
+    assert updated(notebook, chapter) == notebook, "run `make exercises`"
+    question = next(cell for cell in notebook.cells if cell.source.startswith("> **Exercise"))
+    question.source += " Edited by hand."
+    assert updated(notebook, chapter) == nbformat.read(path, as_version=4)

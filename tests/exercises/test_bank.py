@@ -35,6 +35,14 @@ def verdict(exercise, answer, seed=0):
     return judge(key_of(exercise.id, seed), Attempt.from_json(attempt.to_json()))
 
 
+@pytest.mark.parametrize("chapter", range(11))
+def test_a_chapter_has_five_exercises_and_checks_two_thirds_of_them(chapter):
+    numbers = catalogue.exercise_ids(chapter)
+    assert numbers == [f"{chapter}.{i + 1}" for i in range(len(numbers))]
+    assert len(numbers) == len(list(catalogue.BANK.glob(f"ex{chapter:02}_*.py"))) >= 5
+    assert 3 * sum(not load(number).written for number in numbers) >= 2 * len(numbers)
+
+
 def test_an_exercise_tells_right_answers_from_each_wrong_one(exercise):
     assert exercise.title and exercise.statement and exercise.hint and exercise.explanation
     if exercise.written:

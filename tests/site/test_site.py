@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.helpers import BOOK, CHAPTERS
 
 PAGES = [f"{path.stem}.html" for path in [*CHAPTERS, *sorted(BOOK.glob("*.md"))]]
+PAGES += [f"generated_solutions/{path.stem}.html" for path in CHAPTERS]
 
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
@@ -46,3 +47,13 @@ def test_the_menu_opens_on_a_phone(visit):
     expect(link).to_be_in_viewport()
     link.click()
     page.wait_for_url("**/01_forward_marginal.html")
+
+
+def test_a_hint_unfolds_and_a_link_leads_to_the_solution(visit):
+    page, _ = visit("01_forward_marginal.html")
+    box = page.locator(".admonition", has_text="Exercise 1.2 (")
+    expect(box.locator("details p").first).to_be_hidden()
+    box.locator("summary").click()
+    expect(box.locator("details p").first).to_be_visible()
+    box.get_by_role("link", name="Worked solution").click()
+    expect(page.get_by_role("heading", name="1.2 ")).to_be_in_viewport()
