@@ -16,7 +16,7 @@ from .keys import make_key
 from .running import define, run_answer
 from .sources import definitions
 
-COLUMNS_OF_GRADES = ("student", "total", "status", "notes")
+COLUMNS_OF_GRADES = ("student", "total", "id", "late", "unmarked", "notes")
 
 
 def assign(

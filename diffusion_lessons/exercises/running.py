@@ -5,21 +5,19 @@ Nothing here knows the solution, so this half can run beside code that is not tr
 
 import copy
 import json
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import FrameType
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from ..theory.schedules import Schedule
+from .calls import PACKAGE, call_and_note
 from .draws import Draw
 from .values import Value, from_json, tensors_in, to_json, to_value
 
-PACKAGE = "diffusion_lessons."
 MOST_JSON_CHARACTERS = 10_000_000
 
 
@@ -115,37 +113,12 @@ def in_float32(thing: Any) -> Any:
 
 def _call(function: Callable[..., Any], arguments: tuple[Any, ...], calls: set[str]) -> Outcome:
     own = copy.deepcopy(arguments)
-    boundary, previous = sys._getframe(), sys.getprofile()
-
-    def note_call(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and _in_package(frame) and not _called_by_package(frame, boundary):
-            calls.add(frame.f_code.co_qualname)
-
     try:
-        sys.setprofile(note_call)
-        try:
-            result = function(*own)
-        finally:
-            sys.setprofile(previous)
-        value = to_value(result)
+        value = to_value(call_and_note(function, own, calls))
     except (Exception, SystemExit) as error:
         return Outcome(error=f"{type(error).__name__}: {error}"[:300])
     pairs = zip(tensors_in(own), tensors_in(arguments), strict=False)
     return Outcome(value, changed_input=not all(torch.equal(*pair) for pair in pairs))
-
-
-def _in_package(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith(PACKAGE)
-
-
-def _called_by_package(frame: FrameType, boundary: FrameType) -> bool:
-    """What a denoiser among the inputs calls in its turn is not the student's doing."""
-    caller = frame.f_back
-    while caller is not None and caller is not boundary:
-        if _in_package(caller):
-            return True
-        caller = caller.f_back
-    return False
 
 
 @contextmanager

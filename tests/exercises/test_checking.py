@@ -105,6 +105,22 @@ def inputs(draw):
     assert dl.check(path, lambda denoiser, x: denoiser(x, 3).eps)
 
 
+def test_a_generator_that_other_code_abandoned_is_not_held_against_the_answer(tmp_path):
+    denoiser = dl.two_bumps().denoiser(dl.linear_schedule())
+    cycle = [dl.trajectory(denoiser, torch.zeros(1, 1), steps=3)]
+    next(cycle[0])
+    cycle.append(cycle)
+    held = [cycle]
+    del cycle
+
+    def makes_garbage(*arguments):
+        held.clear()
+        assert len([[] for _ in range(1_000_000)])
+        return right(*arguments)
+
+    assert dl.check(write(tmp_path), makes_garbage)
+
+
 def test_a_prediction_is_judged_without_being_given_away(tmp_path, capsys):
     path = write(tmp_path, code=GUESS, fields="solution=guess, tolerance=0.1")
     assert not dl.check(path, lambda: ("a", 40)) and not dl.check(path, ("b", 80))
