@@ -7,6 +7,7 @@ this program too, and `execution` starts it again without that step.
 import ast
 import asyncio
 import json
+import os
 import re
 import sys
 import time
@@ -24,9 +25,10 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode, v4
 
-from .limits import PATIENCE, PASSES, SLOW_CELLS
-
 HOOKS = f"__import__('importlib').import_module('{__package__}.hooks')"
+PATIENCE = 3  # Code that waits, and so uses no processor, is stopped at this many times the limit.
+SLOW_STEPS = 3  # After this many limits' worth of time, each further statement is hurried.
+PASSES = 4
 GRACE_SECONDS = 1.0
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
@@ -94,11 +96,13 @@ class Kernel(NotebookClient):
         task = asyncio.create_task(self.async_execute_cell(cell, 0, store_history=False))
         while not (await asyncio.wait([task], timeout=0.05))[0]:
             if not await self.manager.is_alive():
-                sys.exit("The kernel died.")
+                os._exit(1)
             if self.seconds_used() > limit or time.monotonic() > deadline:
                 emit(event="slow", step=step)
                 await self.manager.interrupt_kernel()
-                await asyncio.wait_for(task, GRACE_SECONDS)
+                if not (await asyncio.wait([task], timeout=GRACE_SECONDS))[0]:
+                    os._exit(1)
+                task.result()
                 return False
         task.result()
         return True
@@ -108,19 +112,20 @@ class Kernel(NotebookClient):
         if not await self.run(step, f"{HOOKS}.{call}", seconds):
             return None
         if self.reply["status"] != "ok":
-            emit(event="error", step=step, text=self.error)
+            emit(event="error", step=step, value=self.error)
         sent = [each for each in self.reply.get("payload", []) if each["source"] == "grading"]
         return sent[-1]["value"] if sent else None
 
 
 async def run_cells(kernel: Kernel, job: dict[str, Any]) -> None:
-    skipped, seconds = set(job["skipped"]), job["seconds"]
+    skipped = {step for step in job["skipped"] if step not in job["answers"]}
+    seconds = job["seconds"]
     steps = [
         (f"cell {number}/{index}", code)
         for number, source in job["cells"]
         for index, code in enumerate(statements(source))
     ]
-    budget = kernel.seconds_used() + SLOW_CELLS * seconds
+    budget = kernel.seconds_used() + SLOW_STEPS * seconds
     for _ in range(PASSES):
         emit(event="pass")
         undefined = set()
@@ -128,11 +133,11 @@ async def run_cells(kernel: Kernel, job: dict[str, Any]) -> None:
             if step in skipped:
                 continue
             # A notebook that keeps running slowly is hurried, so that its answers get their turn.
-            hurried = len(skipped) >= SLOW_CELLS or kernel.seconds_used() > budget
+            hurried = len(skipped) >= SLOW_STEPS or kernel.seconds_used() > budget
             if not await kernel.run(step, code, max(seconds / 10, 0.5) if hurried else seconds):
                 skipped.add(step)
             elif kernel.reply["status"] != "ok":
-                emit(event="error", step=step, text=kernel.error)
+                emit(event="error", step=step, value=kernel.error)
                 undefined.update(UNDEFINED.findall(kernel.error))
         # A name that was used before it was defined means that the cells are out of order.
         if not undefined or not await kernel.ask("order", f"any_defined({undefined!r})", seconds):
@@ -148,7 +153,7 @@ async def main() -> None:
         if step not in job["skipped"]:
             emit(event="answer", step=step, value=await kernel.ask(step, call, job["seconds"]))
     emit(event="finished")
-    kernel.process.kill()
+    os._exit(0)  # The kernel goes with the sandbox, which is quicker than a polite shutdown.
 
 
 if __name__ == "__main__":

@@ -71,9 +71,9 @@ class Sandbox:
             stdin.write(given)
             stdin.seek(0)
             if self.kind == "none":
-                prefix, environment = [], _environment(Path(folder), PACKAGE.parent)
+                prefix, environment = [], _environment(folder, PACKAGE.parent)
             else:
-                prefix, environment = self._bubblewrap(), _environment(Path("/tmp"), PACKAGE_PARENT)
+                prefix, environment = self._bubblewrap(), _environment("/tmp", PACKAGE_PARENT)
             process = subprocess.Popen(
                 [*prefix, sys.executable, *arguments],
                 stdin=stdin,
@@ -162,14 +162,14 @@ def _interpreter_paths() -> list[Path]:
     return sorted(path for path in paths if paths.isdisjoint(path.parents))
 
 
-def _environment(home: Path, package_parent: Path) -> dict[str, str]:
+def _environment(home: str, package_parent: Path) -> dict[str, str]:
     """Made from nothing, so that none of the instructor's variables gets in."""
     user_packages = {"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}
     return {
         **user_packages,
         "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
-        "HOME": str(home),
-        "TMPDIR": str(home),
+        "HOME": home,
+        "TMPDIR": home,
         "USER": "student",
         "LANG": "C.UTF-8",
         "PYTHONPATH": str(package_parent),
@@ -177,7 +177,6 @@ def _environment(home: Path, package_parent: Path) -> dict[str, str]:
         "OMP_NUM_THREADS": "1",
         "MPLBACKEND": "agg",
         "PIP_NO_INDEX": "1",  # `%pip install` then fails at once, without retrying.
-        "DIFFUSION_LESSONS_GRADING": "1",
     }
 
 

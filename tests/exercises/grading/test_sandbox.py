@@ -25,7 +25,7 @@ def only_without_the_sandbox(code):
 
 
 def test_the_package_loads_from_the_sandbox():
-    assert succeeds("import diffusion_lessons.exercises.grading.limits, psutil")
+    assert succeeds("import diffusion_lessons, psutil")
 
 
 def test_there_is_no_network(tmp_path):
@@ -106,7 +106,9 @@ def test_the_time_limit_also_ends_detached_children():
     [("/tmp", "No space"), ("/dev/shm", "No space"), ("/dev", "Read-only"), ("", "Read-only")],
 )
 def test_the_disk_is_bounded(folder, error):
-    code = f"for n in range(3): open(f'{folder}/made{{n}}', 'wb').write(bytes({MAX_DISK_BYTES // 2}))"
+    code = (
+        f"for n in range(3): open(f'{folder}/made{{n}}', 'wb').write(bytes({MAX_DISK_BYTES // 2}))"
+    )
     assert error in run(code).errors
 
 
