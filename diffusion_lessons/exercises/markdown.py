@@ -7,9 +7,9 @@ from .exercise import Exercise
 
 def statement(exercise: Exercise) -> str:
     """The question and its folded hint, as a quote that the site turns into a box."""
-    label = f"**Exercise {exercise.id} ({exercise.kind}, {exercise.minutes} min).**"
+    label = f"Exercise {exercise.id} ({exercise.kind}, {exercise.minutes} min). {exercise.title}"
     hint = f"<details>\n<summary>Hint</summary>\n\n{exercise.hint}\n\n</details>"
-    text = f"{label} *{exercise.title}.*\n\n{exercise.statement}\n\n{hint}"
+    text = f"**{label}**\n\n{exercise.statement}\n\n{hint}"
     return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 
