@@ -29,9 +29,9 @@ exercise = Exercise(
     starts at $x_0 = 2$. Find by hand the mean and variance of $x_3$, and the signal-to-noise ratio
     $\mathrm{SNR}(3)$ of (1.9). Would any of them change if the steps came in the opposite order?
 
-    Then write your method as `last_state(betas, x0)`. The tensor `betas` holds just
-    $\beta_1, \dots, \beta_T$, and `x0` is a number. Return three numbers: the mean of $x_T$, its
-    variance, and $\mathrm{SNR}(T)$.
+    Then write your method as `last_state(betas, x0)`. The tensor `betas` has the shape `(T,)` and
+    holds $\beta_1, \dots, \beta_T$, and `x0` is a float. Return three numbers: the mean of $x_T$,
+    its variance, and $\mathrm{SNR}(T)$.
     """,
     hint="There is no need to follow the steps one by one. Which single number sums them all up?",
     explanation=r"""

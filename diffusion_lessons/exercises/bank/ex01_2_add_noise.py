@@ -28,8 +28,8 @@ exercise = Exercise(
     statement=r"""
     `add_noise` should make a training batch by (1.6), with a time of its own for each image. Its
     author tried it on 28 images of $28 \times 28$ pixels. With every time at 0 it returned the
-    images, and with every time at $T$ it returned the noise, so it passed. It has two faults. Mend
-    both, and work out why that test saw neither.
+    images, and with every time at $T$ it returned the noise, almost exactly. Yet it has two faults.
+    Mend both, and work out why that test saw neither.
 
     `alpha_bar` is a table of $T + 1$ entries, with $\bar\alpha_t$ at index $t$. `x0` and the
     standard noise `eps` have the shape `(examples, channels, height, width)`, and the integer

@@ -29,7 +29,7 @@ def inputs(draw: Draw) -> Cases:
 
 
 exercise = Exercise(
-    title="Large images hide less",
+    title="Noise on a large image",
     kind="Predict then run",
     minutes=15,
     statement=r"""

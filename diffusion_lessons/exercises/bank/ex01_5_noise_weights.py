@@ -5,7 +5,7 @@ from diffusion_lessons.exercises import Cases, Draw, Exercise, Mistake
 
 
 def noise_weights(schedule: dl.Schedule, t: int) -> Tensor:
-    """The weights c_1, ..., c_t of xi_1, ..., xi_t in eps: shape (t,)."""
+    """The weights b_1, ..., b_t of xi_1, ..., xi_t in eps: shape (t,)."""
     ### BEGIN SOLUTION
     added = schedule.beta[1 : t + 1]
     surviving = schedule.alpha_bar[t] / schedule.alpha_bar[1 : t + 1]
@@ -29,12 +29,12 @@ exercise = Exercise(
     $x_t = \sqrt{\bar\alpha_t}\,x_0 + \sqrt{1 - \bar\alpha_t}\,\epsilon$. Unroll the chain to find
     the weights in
 
-    $$ \epsilon = c_1 \xi_1 + \dots + c_t \xi_t, $$
+    $$ \epsilon = b_1 \xi_1 + \dots + b_t \xi_t, $$
 
     and show that their squares add up to 1.
 
     Write `noise_weights(schedule, t)`, which takes a `dl.Schedule` and an integer from 1 to $T$,
-    and returns $c_1, \dots, c_t$ as a tensor of shape `(t,)`. Entry $s$ of the tables
+    and returns $b_1, \dots, b_t$ as a tensor of shape `(t,)`. Entry $s$ of the tables
     `schedule.beta` and `schedule.alpha_bar` belongs to time $s$. For `dl.linear_schedule()` at
     $t = 500$, what share of the variance of $\epsilon$ comes from the last step?
     """,
@@ -47,15 +47,15 @@ exercise = Exercise(
     shrink it by $\sqrt{\alpha_{s+1} \cdots \alpha_t} = \sqrt{\bar\alpha_t / \bar\alpha_s}$. All
     these terms together are $\sqrt{1 - \bar\alpha_t}\,\epsilon$, so
 
-    $$ c_s = \sqrt{\frac{\beta_s\,\bar\alpha_t}{\bar\alpha_s\,(1 - \bar\alpha_t)}}. $$
+    $$ b_s = \sqrt{\frac{\beta_s\,\bar\alpha_t}{\bar\alpha_s\,(1 - \bar\alpha_t)}}. $$
 
     For the sum of squares, $\beta_s = 1 - \bar\alpha_s / \bar\alpha_{s-1}$ gives
     $\beta_s / \bar\alpha_s = 1 / \bar\alpha_s - 1 / \bar\alpha_{s-1}$. When we add these over $s$,
     all but the two ends cancel, which leaves
     $1 / \bar\alpha_t - 1 = (1 - \bar\alpha_t) / \bar\alpha_t$. That is just the inverse of the
-    other factors in $c_s^2$.
+    other factors in $b_s^2$.
 
-    The last step's share is $c_t^2 = \beta_t / (1 - \bar\alpha_t)$. At $t = 500$ it is 1.1 per
+    The last step's share is $b_t^2 = \beta_t / (1 - \bar\alpha_t)$. At $t = 500$ it is 1.1 per
     cent, and even the last hundred steps supply only 65 per cent. A network that predicts
     $\epsilon$ is therefore estimating all the noise in $x_t$, and hardly the latest step's at all.
     """,
@@ -94,7 +94,7 @@ exercise = Exercise(
         ),
         Mistake(
             "opposite order",
-            "The values are right, but they run from c_t down to c_1. Put the first step first.",
+            "The values are right, but they run from b_t down to b_1. Put the first step first.",
             {"shares.sqrt()": "shares.sqrt().flip(0)"},
         ),
     ],

@@ -25,7 +25,8 @@ exercise = Exercise(
     Theorem 1.1 describes each time alone. To see how two times $0 < s < t$ of the same run are
     linked, find their correlation,
 
-    $$ \frac{\operatorname{Cov}[x_s, x_t]}{\sqrt{\operatorname{Var}[x_s] \operatorname{Var}[x_t]}}.
+    $$
+    \frac{\operatorname{Cov}[x_s, x_t]}{\sqrt{\operatorname{Var}[x_s] \operatorname{Var}[x_t]}}.
     $$
 
     Work in one dimension, and let $x_0$ be random with the variance $V$, so that $V = 0$ is a fixed
@@ -33,9 +34,9 @@ exercise = Exercise(
     $\mathrm{SNR}(t) = \bar\alpha_t / (1 - \bar\alpha_t)$.
 
     Write it as `chain_correlation(snr_s, snr_t, data_variance)`. Each argument is a tensor that
-    holds one number, and so is the result. For a fixed start, what would the correlation be if you
-    imitated the chain by (1.6) with a new $\epsilon$ at each time? And with one $\epsilon$ for all
-    times?
+    holds one number, such as `torch.tensor(0.5)`, and the result is one number. For a fixed start,
+    what would the correlation be if you imitated the chain by (1.6) with a new $\epsilon$ at each
+    time? And with one $\epsilon$ for all times?
     """,
     hint=r"""
     The steps after $s$ are a forward chain of their own, which starts at $x_s$. Use that to write

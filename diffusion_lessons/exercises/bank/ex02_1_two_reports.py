@@ -34,8 +34,8 @@ exercise = Exercise(
     $x_1$. Is the mean 1?
 
     Then write your method as `two_reports(beta_1, beta_2, x0, x2)`. Each argument is a tensor that
-    holds one number. Return three numbers: the end's share of the total precision, the mean of
-    $x_1$, and its variance.
+    holds one number, such as `torch.tensor(0.36)`. Return three numbers: the end's share of the
+    total precision, the mean of $x_1$, and its variance.
     """,
     hint=r"""
     Write down the two forward steps. The first already has $x_1$ on its own. Rearrange the second

@@ -4,7 +4,7 @@ from diffusion_lessons.exercises import Cases, Draw, Exercise, Mistake
 
 
 def gaussian_reversal(alpha_bar_before: Tensor, beta: Tensor, tau: Tensor) -> tuple[Tensor, Tensor]:
-    """Two numbers: the slope a and the variance v of q(x_{t-1} | x_t) = N(a x_t, v)."""
+    """Two numbers: the slope a and the variance b of q(x_{t-1} | x_t) = N(a x_t, b)."""
     ### BEGIN SOLUTION
     alpha = 1 - beta
     variance_before = alpha_bar_before * tau**2 + 1 - alpha_bar_before
@@ -26,12 +26,12 @@ exercise = Exercise(
     statement=r"""
     Let the data be $\mathcal{N}(0, \tau^2)$, in one dimension. Bayes' rule (2.2) says that the true
     reversal $q(x_{t-1} \mid x_t)$ is proportional to $q(x_t \mid x_{t-1})\, q_{t-1}(x_{t-1})$. Show
-    that it is a Gaussian $\mathcal{N}(a\,x_t, v)$, however large $\beta_t$ is, and find $a$ and
-    $v$.
+    that it is a Gaussian $\mathcal{N}(a\,x_t, b)$, however large $\beta_t$ is, and find $a$ and
+    $b$.
 
     Write `gaussian_reversal(alpha_bar_before, beta, tau)`, which returns the two numbers $a$ and
-    $v$. The arguments are $\bar\alpha_{t-1} < 1$, $\beta_t$ and $\tau \ge 0$, each as a tensor that
-    holds one number. For which $\tau$ is $v = \beta_t$, and for which is $v = \tilde\beta_t$?
+    $b$. The arguments are $\bar\alpha_{t-1} < 1$, $\beta_t$ and $\tau \ge 0$, each as a tensor that
+    holds one number. For which $\tau$ is $b = \beta_t$, and for which is $b = \tilde\beta_t$?
     """,
     hint=r"""
     First find $q_{t-1}$, and give its variance a name. Then follow the proof of Theorem 2.1: which
@@ -45,18 +45,18 @@ exercise = Exercise(
     $$ \frac{(x_t - \sqrt{\alpha_t}\,x_{t-1})^2}{\beta_t} + \frac{x_{t-1}^2}{V}. $$
 
     This is quadratic in $x_{t-1}$, whatever the size of the step, so the reversal is Gaussian. The
-    quadratic terms give $1 / v = \alpha_t / \beta_t + 1 / V$, and the linear term gives
-    $a / v = \sqrt{\alpha_t} / \beta_t$. Hence
+    quadratic terms give $1 / b = \alpha_t / \beta_t + 1 / V$, and the linear term gives
+    $a / b = \sqrt{\alpha_t} / \beta_t$. Hence
 
     $$ a = \frac{\sqrt{\alpha_t}\,V}{\alpha_t V + \beta_t}, \qquad
-    v = \frac{\beta_t V}{\alpha_t V + \beta_t}. $$
+    b = \frac{\beta_t V}{\alpha_t V + \beta_t}. $$
 
-    At $\tau = 1$ we have $V = 1$, so $v = \beta_t$ and $a = \sqrt{\alpha_t}$. The step back is then
+    At $\tau = 1$ we have $V = 1$, so $b = \beta_t$ and $a = \sqrt{\alpha_t}$. The step back is then
     the same as the step forwards: it *shrinks* the state, where solving the forward step would
-    have stretched it. At $\tau = 0$ we have $V = 1 - \bar\alpha_{t-1}$, so $v = \tilde\beta_t$.
+    have stretched it. At $\tau = 0$ we have $V = 1 - \bar\alpha_{t-1}$, so $b = \tilde\beta_t$.
     Data that is a single point is as good as being told $x_0$.
 
-    These are the two variances that diffusion models commonly use. Since $v$ grows with $\tau$, it
+    These are the two variances that diffusion models commonly use. Since $b$ grows with $\tau$, it
     lies between them for every $\tau$ from 0 to 1, and above both for wider data.
     """,
     solution=gaussian_reversal,

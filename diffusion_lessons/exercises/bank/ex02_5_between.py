@@ -50,8 +50,8 @@ exercise = Exercise(
     $\beta_{s \mid r} = 1 - \alpha_{s \mid r}$, and likewise for the other pairs of times, the mean
     and variance are
 
-    $$ \frac{\sqrt{\alpha_{s \mid r}}\,\beta_{t \mid s}}{\beta_{t \mid r}}\,\mathbf{x}_r
-    + \frac{\sqrt{\alpha_{t \mid s}}\,\beta_{s \mid r}}{\beta_{t \mid r}}\,\mathbf{x}_t,
+    $$ \frac{\sqrt{\alpha_{s \mid r}}\,\beta_{t \mid s}}{\beta_{t \mid r}}\,\mathbf{x}_r +
+    \frac{\sqrt{\alpha_{t \mid s}}\,\beta_{s \mid r}}{\beta_{t \mid r}}\,\mathbf{x}_t,
     \qquad \frac{\beta_{s \mid r}\,\beta_{t \mid s}}{\beta_{t \mid r}}. $$
 
     Check the ends. At $s = r$ we have $\beta_{s \mid r} = 0$, which gives the single point

@@ -67,8 +67,8 @@ exercise = Exercise(
 
     So what makes a step small is how little the SNR changes, and not how few times it skips. For
     this data even a single step has two peaks at $x_t = 0$, for every $t$ from 2 to 54. That does
-    little harm, because by then $x_t$ is almost never near 0, and (a) gives one bell nearly all the
-    weight.
+    little harm, because at those times $x_t$ is almost never near 0, and (a) gives one bell nearly
+    all the weight.
     """,
     solution=two_point_reversal,
     inputs=inputs,

@@ -29,7 +29,8 @@ exercise = Exercise(
     $\lVert \mathbf{x}_0 \rVert^2$ and the number of coordinates $d$.
 
     Write it as `prior_nats(alpha_bar, squared_norm, d)`, which returns one number, in nats. The
-    first two arguments are tensors that hold one number each, and `d` is an integer.
+    first two arguments are tensors that hold one number each, such as `torch.tensor(0.36)`, and `d`
+    is an integer.
 
     Evaluate it for a white image, whose 784 pixels are all 1. First take
     $\bar\alpha_T = 4 \times 10^{-5}$, as in the linear schedule, and then $\bar\alpha_T = 0.36$, as
@@ -40,12 +41,12 @@ exercise = Exercise(
     more than their means. How do the divergences of independent coordinates combine?
     """,
     explanation=r"""
-    In one coordinate, the divergence of $\mathcal{N}(\mu, v)$ from $\mathcal{N}(0, 1)$ is
-    $\tfrac12 (\mu^2 + v - 1 - \log v)$. Here $\mu = \sqrt{\bar\alpha_T}\,x_{0,i}$ and
-    $v = 1 - \bar\alpha_T$. The coordinates are independent, so their divergences add:
+    In one coordinate, the divergence of $\mathcal{N}(\mu, V)$ from $\mathcal{N}(0, 1)$ is
+    $\tfrac12 (\mu^2 + V - 1 - \log V)$. Here $\mu = \sqrt{\bar\alpha_T}\,x_{0,i}$ and
+    $V = 1 - \bar\alpha_T$. The coordinates are independent, so their divergences add:
 
-    $$ L_T = \tfrac12 \Big(\bar\alpha_T \lVert \mathbf{x}_0 \rVert^2
-    - d\,\bar\alpha_T - d \log(1 - \bar\alpha_T)\Big). $$
+    $$ L_T = \tfrac12 \Big(\bar\alpha_T \lVert \mathbf{x}_0 \rVert^2 -
+    d\,\bar\alpha_T - d \log(1 - \bar\alpha_T)\Big). $$
 
     The white image has $\lVert \mathbf{x}_0 \rVert^2 = d$, so the first two terms cancel and
     $L_T = -392 \log(1 - \bar\alpha_T)$. That is 0.016 nats for the linear schedule, and 175 nats

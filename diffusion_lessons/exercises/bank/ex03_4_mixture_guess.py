@@ -58,8 +58,8 @@ exercise = Exercise(
     $V_k = \bar\alpha_t \tau_k^2 + 1 - \bar\alpha_t$. Up to a constant, the logarithm of
     $q(k \mid \mathbf{x}_t)$ is
 
-    $$ \log \omega_k - \frac{d}{2} \log V_k
-    - \frac{\lVert \mathbf{x}_t - \sqrt{\bar\alpha_t}\,\mathbf{m}_k \rVert^2}{2 V_k}. $$
+    $$ \log \omega_k - \frac{d}{2} \log V_k -
+    \frac{\lVert \mathbf{x}_t - \sqrt{\bar\alpha_t}\,\mathbf{m}_k \rVert^2}{2 V_k}. $$
 
     The middle term is easy to lose. Without it a wide component would pay nothing for spreading
     its probability thinly, and would claim too many points. A softmax turns these logarithms into
