@@ -40,7 +40,7 @@ def emit(**event: object) -> None:
 def statements(cell: str) -> list[str]:
     """A cell's top-level statements, so that one bad line does not take the others with it."""
     try:
-        source = TransformerManager().transform_cell(cell)
+        source = TransformerManager().transform_cell(cell)  # type: ignore[no-untyped-call]
         body = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return [cell]  # The kernel will say what is wrong with it.
@@ -62,7 +62,7 @@ class Kernel(NotebookClient):
         # With no folders to search, the only kernel is this interpreter.
         specifications = KernelSpecManager(kernel_dirs=[])
         self.manager = AsyncKernelManager(transport="ipc", kernel_spec_manager=specifications)
-        notebook = v4.new_notebook(cells=[v4.new_code_cell()])
+        notebook = v4.new_notebook(cells=[v4.new_code_cell()])  # type: ignore[no-untyped-call]
         super().__init__(notebook, self.manager, allow_errors=True, startup_timeout=300)
         self.on_cell_executed = self._keep_reply
 
@@ -92,7 +92,7 @@ class Kernel(NotebookClient):
         """Whether it finished in time. Processor time, unlike the clock, ignores other programs."""
         emit(event="begin", step=step)
         limit, deadline = self.seconds_used() + seconds, time.monotonic() + PATIENCE * seconds
-        cell = NotebookNode(cell_type="code", source=code, metadata={})
+        cell = NotebookNode(cell_type="code", source=code, metadata={})  # type: ignore[no-untyped-call]
         task = asyncio.create_task(self.async_execute_cell(cell, 0, store_history=False))
         while not (await asyncio.wait([task], timeout=0.05))[0]:
             if not await self.manager.is_alive():

@@ -62,4 +62,4 @@ def _send(value: object) -> None:
 
 
 def _shell() -> Any:
-    return get_ipython()  # type: ignore[no-untyped-call]
+    return get_ipython()

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 from .exports import File, opened, unzipped
@@ -101,11 +102,11 @@ def _age(file: File) -> tuple[int, list[str]]:
     return int(_canvas_field(file, "upload") or 0), padded
 
 
-def _newest_first(files: list[File], notes: list[str]) -> Iterator[File]:
+def _newest_first(files: list[File], notes: list[str]) -> list[File]:
     candidates = sorted(filter(_may_hold_notebook, files), key=_age, reverse=True)
     if len(candidates) > MAX_NOTEBOOKS:
         notes.append(f"Only the last {MAX_NOTEBOOKS} of {len(candidates)} files were opened.")
-    return iter(candidates[:MAX_NOTEBOOKS])
+    return candidates[:MAX_NOTEBOOKS]
 
 
 def _notebooks(files: list[File], notes: list[str]) -> Iterator[File]:
@@ -125,7 +126,7 @@ def _choose(
 ) -> Submission:
     notes: list[str] = []
     usable: list[tuple[str, tuple[Cell, ...], str]] = []
-    for file in _notebooks(files, notes):
+    for file in islice(_notebooks(files, notes), MAX_NOTEBOOKS):
         try:
             data = file.read()
             cells = read_cells(data)
@@ -136,8 +137,6 @@ def _choose(
             usable.append((file.name, cells, hashlib.sha256(data).hexdigest()))
         else:
             notes.append(f"{file.name} holds none of this assignment's exercises.")
-        if len(usable) == MAX_NOTEBOOKS:
-            break
     late = any(_canvas_field(file, "late") for file in files)
     if not usable:
         handed_in = ", ".join(file.name for file in files[:5])
