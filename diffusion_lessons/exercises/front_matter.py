@@ -16,9 +16,10 @@ INSTRUCTIONS = """\
    that line. Leave the line itself as it is.
 4. Restart the kernel, run all the cells, and hand in this `.ipynb` file.
 
-Your functions are graded on new inputs. Write the formulas yourself, with torch: a call of the
-package's own version earns nothing, and `dl.check` tells you if you have made one. You may add
-cells. Numbers such as (1.6) and Theorem 1.1 refer to the book, *Diffusion Lessons*."""
+Where an exercise has a function, only that is graded, on new inputs; its other questions are there
+to think about. Write the formulas yourself, with torch: a call of the package's own version earns
+nothing, and `dl.check` tells you if you have made one. You may add cells.
+Numbers such as (1.6) and Theorem 1.1 refer to the book, *Diffusion Lessons*."""
 
 UPLOAD = """first upload the file
    `diffusion_lessons-...whl` from your instructor to the notebook's folder. On Colab, use the

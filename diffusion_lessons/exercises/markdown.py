@@ -4,12 +4,16 @@ import re
 
 from .exercise import Exercise
 
+_CODE_OR_FORMULA = re.compile(r"(?P<code>(`+).*?\2|\\\$)|(\$\$?)(?:(?!\n\n)[^$])+\3", re.S)
+
 
 def statement(exercise: Exercise) -> str:
     """The question and its folded hint, as a quote that the site turns into a box."""
     label = f"Exercise {exercise.id} ({exercise.kind}, {exercise.minutes} min). {exercise.title}"
     hint = f"<details>\n<summary>Hint</summary>\n\n{exercise.hint}\n\n</details>"
     text = f"**{label}**\n\n{exercise.statement}\n\n{hint}"
+    # A renderer that lifts formulas out first would take a quote's ">" for part of one.
+    text = _CODE_OR_FORMULA.sub(lambda found: found["code"] or " ".join(found[0].split()), text)
     return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
 
 

@@ -163,6 +163,15 @@ def test_the_set_up_asks_for_the_wheel_when_it_has_no_source(set_up_without_the_
         set_up_without_the_package()
 
 
+def test_a_quoted_formula_is_put_on_one_line_and_code_is_not(tmp_path):
+    path = write(tmp_path)
+    statement = "If $a\n+ b$ then\n\n$$\nc\n$$\n\n```\n$x\n$y\n```"
+    path.write_text(path.read_text().replace('"Do it."', repr(statement)))
+    dl.assign(tmp_path / "hw", exercises=[path])
+    question = read(tmp_path / "hw/student.ipynb").cells[3].source
+    assert "> If $a + b$ then\n>\n> $$ c $$\n>\n> ```\n> $x\n> $y\n> ```" in question
+
+
 def test_a_title_stays_text(tmp_path):
     dl.assign(tmp_path, exercises=["1.1"], title="Week *1*\n<script>")
     heading = read(tmp_path / "student.ipynb").cells[0].source.splitlines()[0]
