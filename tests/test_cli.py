@@ -101,3 +101,15 @@ def test_assign_takes_several_values_after_an_option(command, tmp_path):
     assert stored["title"] == "Week"
     assert stored["exercises"] == [*exercise_ids(2), *exercise_ids(1), "3.2", "3.1"]
     assert "already there" in command("assign --chapters 1 --out hw")
+
+
+def test_grade_passes_on_every_option(command, monkeypatch, capsys):
+    calls = []
+    monkeypatch.setattr(dl, "grade", lambda *paths, **options: calls.append((paths, options)))
+    limits = "--sandbox none --cell-seconds 3 --memory-gb 1.5 --jobs 4"
+    assert command(f"grade hw class.zip --out grades {limits}") == 0
+    ((paths, options),) = calls
+    assert list(map(str, paths)) == ["hw", "class.zip", "grades"]
+    expected = {"sandbox": "none", "cell_seconds": 3, "memory_gb": 1.5, "jobs": 4}
+    assert options == expected | {"progress_bar": True}
+    assert "The files are in grades" in capsys.readouterr().out
