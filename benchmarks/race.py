@@ -1,104 +1,91 @@
-"""Time to quality on Fashion-MNIST: our default training against the best-tuned diffusers U-Net.
+"""Time to quality: `diffusion-lessons train` against a peer that is given several times as long.
 
-Usage: python benchmarks/race.py [DATA [SEEDS]]. It writes race.png in the working folder.
+Each side runs in a new process, and its clock counts start-up and loading. See --help.
 """
 
+import json
+import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
-from copy import deepcopy
+from pathlib import Path
 from statistics import median
+from typing import Annotated
 
-import torch
-from diffusers import DDPMScheduler, UNet2DModel
-from diffusers.training_utils import EMAModel
+from matplotlib.figure import Figure
+from scoring import Score, score_ours
+from typer import Argument, Option, run
 
 import diffusion_lessons as dl
-from diffusion_lessons import figures
-from diffusion_lessons.pipeline.devices import has_fast_bfloat16
 
-OUR_SECONDS, PEER_SECONDS, COUNT, STEPS = (20, 60), (20, 60, 180, 300), 2000, 20
-BFLOAT16 = has_fast_bfloat16(torch.device("cpu"))
+Results = dict[tuple[str, float], list[tuple[float, Score]]]
+"""The wall time and score of each seed, by side and budget."""
 
 
-def train_peer(data: dl.Images, seed: int) -> Iterator[tuple[int, UNet2DModel]]:
-    """Its learning rate is constant, so one run serves for every budget."""
-    torch.manual_seed(seed)
-    start = time.perf_counter()
-    network = UNet2DModel(
-        in_channels=1,
-        out_channels=1,
-        block_out_channels=(16, 32, 64),
-        layers_per_block=1,
-        down_block_types=("DownBlock2D",) * 3,
-        up_block_types=("UpBlock2D",) * 3,
-        norm_num_groups=8,
-        attention_head_dim=32,
-        num_class_embeds=10,
-    )
-    scheduler = DDPMScheduler(beta_schedule="squaredcos_cap_v2", prediction_type="v_prediction")
-    adam = torch.optim.AdamW(network.parameters(), 2e-3, fused=True)
-    average = EMAModel(network.parameters(), use_ema_warmup=True)
-    for budget in PEER_SECONDS:
-        while (spent := time.perf_counter() - start) < budget:
-            rows, t = torch.randint(len(data), (32,)), torch.randint(1000, (32,))
-            x0 = dl.from_pixels(data.images[rows]).clone(memory_format=torch.contiguous_format)
-            eps = torch.randn_like(x0)
-            with torch.autocast("cpu", torch.bfloat16, enabled=BFLOAT16):
-                output = network(scheduler.add_noise(x0, eps, t), t, data.labels[rows]).sample
-            adam.zero_grad()
-            (output.float() - scheduler.get_velocity(x0, eps, t)).square().mean().backward()
-            adam.step()
-            average.step(network.parameters())
-        snapshot = deepcopy(network)
-        average.copy_to(snapshot.parameters())
-        yield budget, snapshot
-        start = time.perf_counter() - spent
+def main(
+    data: Annotated[str, Argument(help="Images with a test split.")] = "fashion-mnist",
+    peer: Annotated[list[str], Option(help="tuned, course or smalldiffusion.")] = ["tuned"],  # noqa: B006
+    seconds: Annotated[list[float], Option(help="Our budgets.")] = [20, 60],  # noqa: B006
+    lead: Annotated[float, Option(help="The peer gets this many times our wall time.")] = 5,
+    seeds: int = 3,
+    precision: Annotated[str, Option(help="For us and the tuned peer.")] = "auto",
+    device: str = "cpu",
+    score: Annotated[str, Option(help="frechet or loss.")] = "frechet",
+    python: Annotated[str, Option(help="The interpreter that has the peers.")] = sys.executable,
+    picture: Path = Path("race.png"),
+) -> None:
+    test, results = dl.load_images(data, split="test"), Results()
+    dl.load_images(data)  # Neither side should pay for filling the cache.
+
+    def record(side: str, budget: float, wall: float, found: Score) -> None:
+        print(f"{side}, {wall:.0f} s: {found}", file=sys.stderr)
+        results.setdefault((side, budget), []).append((wall, found))
+
+    for seed in map(str, range(seeds)):
+        for budget in seconds:
+            with tempfile.TemporaryDirectory() as out:
+                command = [sys.executable, "-m", "diffusion_lessons", "train", data, "--out", out]
+                command += ["--seconds", str(budget), "--seed", seed]
+                command += ["--precision", precision, "--device", device]
+                start = time.perf_counter()
+                subprocess.run(command, check=True, capture_output=True)
+                wall = time.perf_counter() - start
+                model = dl.load_model(out, device)
+            record("ours", budget, wall, score_ours(model, test, by_loss=score == "loss"))
+            for name in peer:
+                command = [python, str(Path(__file__).with_name("peers.py")), name, data]
+                command += [str(time.time() + lead * wall), seed, precision, device, score]
+                found = json.loads(subprocess.check_output(command).splitlines()[-1])
+                record(name, budget, lead * wall, Score(**found))
+    report(results, "Held-out loss" if score == "loss" else "Frechet distance", picture)
 
 
-def sample_peer(network: UNet2DModel, labels: torch.Tensor, sampler: dl.DDPM | dl.DPMSolver):
-    parts = []
-    for first in range(0, COUNT, 100):
-
-        def v(x, t, part=labels[first : first + 100]):
-            return network(x, t - 1, part).sample
-
-        denoiser = dl.clipped(dl.as_denoiser(v, dl.cosine_schedule(), "v"))
-        x_T = dl.initial_noise(100, 1, 28, 28, first=first)
-        parts.append(dl.to_pixels(dl.sample(denoiser, x_T, sampler, STEPS, first=first)))
-    return torch.cat(parts)
-
-
-def main(source: str = "fashion-mnist", seeds: str = "3") -> None:
-    data, test = dl.load_images(source), dl.load_images(source, split="test")
-    judge, labels = dl.choose_judge(test), torch.arange(COUNT) % 10
-    reference, scores = judge.features(test.images), {}
-
-    def record(name: str, seconds: int, *candidates: torch.Tensor) -> None:
-        """Keep the best of the candidate sets of samples."""
-        features = [judge.features(images) for images in candidates]
-        best = min(
-            (dl.frechet_distance(f, reference), judge.agreement(f, labels)) for f in features
-        )
-        scores.setdefault((name, seconds), []).append(best)
-
-    for seed in range(int(seeds)):
-        for seconds in OUR_SECONDS:
-            run = dl.train(data, seconds=seconds, seed=seed, device="cpu", progress_bar=False)
-            record("ours", seconds, dl.generate(run.model, COUNT, steps=STEPS).images)
-        for seconds, network in train_peer(data, seed):
-            samples = [sample_peer(network, labels, each) for each in (dl.DDPM(), dl.DPMSolver())]
-            record("tuned diffusers", seconds, *samples)
-
-    print("| Model | Seconds | Frechet distance | Class agreement |\n|---|--:|--:|--:|")
-    curves = {name: [torch.nan] * len(PEER_SECONDS) for name, _ in scores}
-    for (name, seconds), runs in scores.items():
-        distance, agreement = map(median, zip(*runs, strict=True))
-        curves[name][PEER_SECONDS.index(seconds)] = distance
-        print(f"| {name} | {seconds} | {distance:.2f} | {agreement:.1%} |")
-    axes = {"xlabel": "seconds of training", "ylabel": "Frechet distance", "yscale": "log"}
-    figures.curves(PEER_SECONDS, curves, alt="Quality against time.", **axes).save("race.png")
+def report(results: Results, measure: str, picture: Path) -> None:
+    """Print the medians, and draw them as lines among the single seeds."""
+    print(f"| Side | Wall time, s | {measure} | Its range | Class agreement |")
+    print("|---|--:|--:|--:|--:|")
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.add_subplot(xlabel="wall time (s)", ylabel=measure, xscale="log")
+    for side in dict.fromkeys(name for name, _ in results):
+        runs, middles = [each for (name, _), each in results.items() if name == side], []
+        for seeds in runs:
+            values = [found.value for _, found in seeds]
+            wall = median(seconds for seconds, _ in seeds)
+            shares = [found.agreement for _, found in seeds if found.agreement is not None]
+            spread = f"{min(values):.3g} to {max(values):.3g}"
+            agreement = f"{median(shares):.1%}" if shares else ""
+            print(f"| {side} | {wall:.0f} | {median(values):.3g} | {spread} | {agreement} |")
+            middles.append((wall, median(values)))
+        (line,) = axes.plot(*zip(*middles, strict=True), "o-", label=side)
+        points = [(wall, found.value) for seeds in runs for wall, found in seeds]
+        axes.scatter(*zip(*points, strict=True), s=10, color=line.get_color(), alpha=0.5)
+    walls = [round(median(wall for wall, _ in seeds)) for seeds in results.values()]
+    axes.set_xticks(walls, map(str, walls))
+    axes.minorticks_off()
+    axes.set_ylim(bottom=0)
+    axes.legend()
+    figure.savefig(picture, dpi=130)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    run(main)

@@ -38,12 +38,13 @@ def train(
     seconds: Annotated[float | None, Option(help="Train this long in all. Default: 60.")] = None,
     steps: Annotated[int | None, Option(help="Train this many steps in all instead.")] = None,
     size: Annotated[int | None, Option(help="Crop and scale images to this side, 16-128.")] = None,
-    preset: Annotated[str | None, Option(help="small (default), medium, large or paper.")] = None,
+    preset: Annotated[str | None, Option(help="small, medium, large, paper or plain.")] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run, if there is one.")] = False,
     batch_size: Annotated[int | None, Option(help="Images per step, over all processes.")] = None,
     accumulate: Annotated[int | None, Option(help="Split a batch up, to save memory.")] = None,
     mirror: Annotated[bool | None, Option(help="Flip half the images left to right.")] = None,
     precision: Annotated[str | None, PRECISION] = None,
+    compile: Annotated[bool | None, Option(help="Start slowly, then run faster.")] = None,
     save_every: Annotated[float | None, Option(help="Seconds between checkpoints.")] = None,
     seed: Annotated[int | None, Option(help="Default: 0.")] = None,
     device: Device = None,
@@ -64,6 +65,7 @@ def train(
         accumulate=accumulate,
         mirror=mirror,
         precision=precision,
+        compile=compile,
     )
     if os.environ.get("RANK", "0") == "0":
         print(f"Trained {len(run.losses):,} steps in {run.seconds:.0f} s. The model is in {out}")

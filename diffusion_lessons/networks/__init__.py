@@ -2,13 +2,15 @@
 
 from .embedding import Conditioning, sinusoidal_features
 from .mlp import MLP
-from .unet import ResidualBlock, SelfAttention, UNet, UNetConfig
+from .unet import ResidualBlock, SelfAttention, Steer, Templates, UNet, UNetConfig
 
 __all__ = [
     "MLP",
     "Conditioning",
     "ResidualBlock",
     "SelfAttention",
+    "Steer",
+    "Templates",
     "UNet",
     "UNetConfig",
     "sinusoidal_features",

@@ -24,8 +24,13 @@ class Conditioning(nn.Module):
         self.mix = nn.Linear(width, width)
 
     def forward(self, time: Tensor, labels: Tensor | None = None) -> Tensor:
-        if labels is None:
-            labels = torch.full(time.shape, self.classes, device=time.device)
+        labels = self.or_null(labels, time)
         features = sinusoidal_features(time, self.width, *self.frequencies)
         vector = self.time(features.to(self.time.weight.dtype)) + self.label(labels)
         return silu(self.mix(silu(vector)))
+
+    def or_null(self, labels: Tensor | None, time: Tensor) -> Tensor:
+        """The labels, or if there are none the null label for each example."""
+        if labels is None:
+            return torch.full(time.shape, self.classes, device=time.device)
+        return labels

@@ -5,12 +5,13 @@ from itertools import pairwise
 from typing import TypeVar
 
 from torch import Tensor, nn
-from torch.nn.functional import pad, silu
+from torch.nn.functional import interpolate, pad, silu
 
 from .embedding import Conditioning
 
 HEAD_WIDTH = 32
-Layer = TypeVar("Layer", nn.Conv2d, nn.Linear)
+TEMPLATE_SIDE = 8
+Layer = TypeVar("Layer", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class UNetConfig:
     """The shape of a U-Net. Level i has `widths[i]` channels, at 1 / 2^(i+1) of the image's side.
 
     `blocks` residual blocks run at each level on the way down, and as many on the way up.
+    `attention`, `skips` and `templates` switch those parts on.
     """
 
     channels: int = 1
@@ -27,6 +29,7 @@ class UNetConfig:
     embedding: int = 64
     attention: bool = True
     skips: bool = True
+    templates: bool = True
 
     def __post_init__(self) -> None:
         if not self.widths or min(self.channels, self.blocks, self.embedding, *self.widths) < 1:
@@ -46,18 +49,30 @@ def zeroed(layer: Layer) -> Layer:
     return layer
 
 
+class Steer(nn.Module):
+    """Scales and shifts each channel by amounts that depend on the condition."""
+
+    def __init__(self, width: int, embedding: int) -> None:
+        super().__init__()
+        self.dials = nn.Linear(embedding, 2 * width)
+
+    def forward(self, h: Tensor, condition: Tensor) -> Tensor:
+        dials: Tensor = self.dials(condition)[:, :, None, None]
+        scale, shift = dials.chunk(2, dim=1)
+        return h * (1 + scale) + shift
+
+
 class ResidualBlock(nn.Module):
-    """Two convolutions added to their input. The condition scales and shifts each channel."""
+    """Two convolutions added to their input, steered in between by the condition."""
 
     def __init__(self, width: int, embedding: int) -> None:
         super().__init__()
         self.first = nn.Conv2d(width, width, 3, padding=1)
-        self.steer = nn.Linear(embedding, 2 * width)
+        self.steer = Steer(width, embedding)
         self.second = zeroed(nn.Conv2d(width, width, 3, padding=1))
 
     def forward(self, x: Tensor, condition: Tensor) -> Tensor:
-        scale, shift = self.steer(condition)[:, :, None, None].chunk(2, dim=1)
-        h = self.first(silu(x)) * (1 + scale) + shift
+        h = self.steer(self.first(silu(x)), condition)
         change: Tensor = self.second(silu(h))
         return x + change
 
@@ -82,6 +97,18 @@ class SelfAttention(nn.Module):
         return x + change
 
 
+class Templates(nn.Module):
+    """Adds a learned feature map for each label, which tells each position what belongs there."""
+
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__()
+        self.maps = zeroed(nn.Embedding(classes + 1, TEMPLATE_SIDE**2 * width))
+
+    def forward(self, h: Tensor, labels: Tensor) -> Tensor:
+        maps = self.maps(labels).unflatten(1, (TEMPLATE_SIDE, TEMPLATE_SIDE, -1)).movedim(3, 1)
+        return h + interpolate(maps, h.shape[2:]).to(h.dtype)
+
+
 class UNet(nn.Module):
     """Maps images, one real-valued time each and optional labels to images of the same shape."""
 
@@ -95,39 +122,46 @@ class UNet(nn.Module):
                 ResidualBlock(width, config.embedding) for _ in range(config.blocks)
             )
 
-        self.conditioning = Conditioning(config.embedding, config.classes, frequencies=(0.05, 10))
+        self.conditioning = Conditioning(config.embedding, config.classes, frequencies=(0.05, 3))
         # The stem halves the image at once: blocks at full size would cost four times as much.
         self.stem = nn.Conv2d(config.channels, widths[0], 4, stride=2, padding=1)
+        self.steer = zeroed(Steer(widths[0], config.embedding))
         self.down = nn.ModuleList(blocks(width) for width in widths)
         self.shrink = nn.ModuleList(nn.Conv2d(a, b, 3, stride=2, padding=1) for a, b in pairs)
+        self.templates = Templates(widths[-1], config.classes) if config.templates else None
         self.attention = SelfAttention(widths[-1]) if config.attention else nn.Identity()
         self.grow = nn.ModuleList(_doubling(nn.Conv2d(b, 4 * a, 1)) for a, b in pairs)
         self.up = nn.ModuleList(blocks(width) for width in widths)
         self.head = _doubling(zeroed(nn.Conv2d(widths[0], 4 * config.channels, 3, padding=1)))
+        self.bypass = zeroed(nn.Linear(config.embedding, 1)) if config.skips else None
 
     def forward(self, x: Tensor, time: Tensor, labels: Tensor | None = None) -> Tensor:
+        labels = self.conditioning.or_null(labels, time)
         condition = self.conditioning(time, labels)
-        levels, (height, width) = len(self.config.widths), x.shape[2:]
-        h = self.stem(pad(x, (0, -width % 2**levels, 0, -height % 2**levels)))
+        lowest, (height, width) = len(self.config.widths) - 1, x.shape[2:]
+        h = self.stem(pad(x, (0, -width % 2 ** (lowest + 1), 0, -height % 2 ** (lowest + 1))))
+        h = self.steer(h, condition)
 
         skips = []
-        for level in range(levels):
-            h = _run(self.down[level], h, condition)
-            if level < levels - 1:
-                skips.append(h)
-                h = self.shrink[level](h)
+        for level in range(lowest):
+            skips.append(_run(self.down[level], h, condition))
+            h = self.shrink[level](skips[level])
 
-        h = self.attention(h)
+        if self.templates is not None:
+            h = self.templates(h, labels)
+        h = _run(self.down[lowest], h, condition)
+        h = _run(self.up[lowest], self.attention(h), condition)
 
-        for level in reversed(range(levels)):
-            if level < levels - 1:
-                h = self.grow[level](h)
-                if self.config.skips:
-                    h = h + skips[level]
+        for level in reversed(range(lowest)):
+            h = self.grow[level](h)
+            if self.config.skips:
+                h = h + skips[level]
             h = _run(self.up[level], h, condition)
 
-        output: Tensor = self.head(h)
-        return output[:, :, :height, :width]
+        output: Tensor = self.head(h)[:, :, :height, :width]
+        if self.bypass is not None:
+            output = output + self.bypass(condition)[:, :, None, None] * x
+        return output
 
 
 def _doubling(convolution: nn.Conv2d) -> nn.Sequential:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,13 +13,14 @@ from .devices import has_fast_bfloat16
 from .recipes import Recipe
 
 WARM_UP_STEPS = 10
-DECAY_SHARE = 0.7
+TEMPLATE_SPEED_UP = 20
+"""A template's entry reaches one position of one class, so it can safely take far longer steps."""
 SCALER_STATE = ("scale", "_growth_tracker")
 
 
-def rate_factor(step: int, progress: float) -> float:
+def rate_factor(step: int, progress: float, cool_down: float) -> float:
     """The share of the full learning rate: a short warm-up, a plateau, then a line down to 0."""
-    return min((step + 1) / WARM_UP_STEPS, 1, (1 - progress) / DECAY_SHARE)
+    return min((step + 1) / WARM_UP_STEPS, 1, (1 - progress) / cool_down if cool_down else 1)
 
 
 @torch.no_grad()
@@ -26,8 +28,7 @@ def update_average(average: nn.Module, live: nn.Module, step: int, span: float) 
     """Move the averaged weights towards the live ones, after `step` steps (counted from 1)."""
     # A decay that grows with the step forgets the random start, however short the run is.
     decay = (1 - 1 / step) ** (1 / span - 1) if span else 0.0
-    for averaged, current in zip(average.parameters(), live.parameters(), strict=True):
-        averaged.lerp_(current, 1 - decay)
+    torch._foreach_lerp_(list(average.parameters()), list(live.parameters()), 1 - decay)
 
 
 class Optimiser:
@@ -36,24 +37,28 @@ class Optimiser:
     def __init__(self, network: nn.Module, recipe: Recipe, precision: torch.dtype) -> None:
         self.weights = list(network.parameters())
         device = self.weights[0].device
-        self.muon_precision = nullcontext if has_fast_bfloat16(device) else _Float32
+        in_bfloat16 = device.type == "cuda" and has_fast_bfloat16(device)
+        self.muon_precision = nullcontext if in_bfloat16 else _Float32
         # Small float16 gradients would vanish, so the loss is scaled up and they are scaled back.
         self.scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
         self.every_weight = torch.optim.SGD(self.weights)  # Only tells the scaler what to unscale.
-        hidden = {
-            name: weight
-            for name, weight in network.named_parameters()
-            if recipe.muon_rate is not None and weight.ndim > 1 and _is_hidden(name)
-        }
-        rest = [weight for name, weight in network.named_parameters() if name not in hidden]
+        kinds: dict[str, list[Tensor]] = {"hidden": [], "templates": [], "rest": []}
+        for name, weight in network.named_parameters():
+            kinds[_kind(name, weight, recipe)].append(weight)
         # Muon takes only matrices, so it gets flat views that share the convolutions' memory.
-        self.views = [(weight, _as_matrix(weight.detach())) for weight in hidden.values()]
-        fused = device.type in ("cpu", "cuda")
-        adam = torch.optim.AdamW(rest, recipe.adam_rate, (0.9, 0.99), weight_decay=0, fused=fused)
-        self.parts: list[torch.optim.Optimizer] = [adam]
+        self.views = [(weight, _as_matrix(weight.detach())) for weight in kinds["hidden"]]
+        adam = partial(torch.optim.AdamW, betas=(0.8, 0.99), fused=device.type in ("cpu", "cuda"))
+        self.parts: list[torch.optim.Optimizer] = [
+            adam(kinds["rest"], recipe.adam_rate, weight_decay=0)
+        ]
+        if kinds["templates"]:
+            rate = TEMPLATE_SPEED_UP * recipe.adam_rate
+            self.parts.append(adam(kinds["templates"], rate, weight_decay=0))
         if recipe.muon_rate is not None:
             matrices = [matrix for _, matrix in self.views]
-            self.parts.append(torch.optim.Muon(matrices, recipe.muon_rate, recipe.weight_decay))
+            # Three rounds of orthogonalising train as well as the usual five, and cost less.
+            muon = partial(torch.optim.Muon, momentum=0.85, ns_steps=3)
+            self.parts.append(muon(matrices, recipe.muon_rate, recipe.weight_decay))
 
     def backward(self, loss: Tensor) -> None:
         """Add the gradients of `loss` to those held so far."""
@@ -111,7 +116,7 @@ class Optimiser:
 
 
 class _Float32(TorchFunctionMode):
-    """Skips Muon's cast to bfloat16, which halves the speed of training where it is emulated."""
+    """Skips Muon's cast to bfloat16, which is slower on a CPU, and far slower if emulated."""
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -119,8 +124,11 @@ class _Float32(TorchFunctionMode):
         return args[0].clone() if func is Tensor.bfloat16 else func(*args, **(kwargs or {}))
 
 
-def _is_hidden(name: str) -> bool:
-    return not name.startswith(("conditioning", "stem", "head")) and "steer" not in name
+def _kind(name: str, weight: Tensor, recipe: Recipe) -> str:
+    if name.startswith("templates"):
+        return "templates"
+    at_an_end = name.startswith(("conditioning", "stem", "head", "bypass")) or "steer" in name
+    return "rest" if at_an_end or weight.ndim == 1 or recipe.muon_rate is None else "hidden"
 
 
 def _as_matrix(weight: Tensor) -> Tensor:

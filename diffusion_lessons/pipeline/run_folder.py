@@ -12,6 +12,7 @@ from statistics import fmean
 
 from filelock import FileLock, Timeout
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from .checkpoints import Checkpoint, History
 from .datasets.saving import save_images
@@ -81,5 +82,8 @@ def _loss_curve(rows: list[tuple[int, float, float | None]], history: History) -
     axes.plot([row[0] for row in rows], [row[1] for row in rows], label="training")
     if history.held_out:
         axes.plot(*zip(*history.held_out, strict=True), "o-", markersize=4, label="held out")
-    axes.legend()
+    axes.yaxis.set_major_formatter("{x:g}")  # Typesetting powers of ten would be slow.
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
+    axes.legend(loc="upper right")
     return figure

@@ -9,7 +9,7 @@ from .images import Images
 from .recipes import PRESETS, Recipe
 
 IN_MEMORY = "<images passed in Python>"
-FREE_TO_CHANGE = ("accumulate", "precision")
+FREE_TO_CHANGE = ("accumulate", "precision", "compile")
 """These suit a recipe to a device, and a run may move to another device."""
 
 

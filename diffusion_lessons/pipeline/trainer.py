@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
+from typing import cast
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..networks import UNet
 from ..theory.guidance import drop_labels
@@ -55,7 +56,13 @@ class Trainer:
         self.average = deepcopy(self.live)
         self.average.network.requires_grad_(False)
         self.optimiser = Optimiser(self.live.network, recipe, self.precision)
-        self.shared = replace(self.live, network=team.shared(self.live.network))
+        network = team.shared(self.live.network)
+        if recipe.compile:
+            # Replaying a CUDA graph overwrites its last gradients, so it suits only one pass a step.
+            graphs = team.device.type == "cuda" and team.size == recipe.accumulate == 1
+            compiled = torch.compile(network, mode="reduce-overhead" if graphs else None)
+            network = cast(nn.Module, compiled)
+        self.shared = replace(self.live, network=network)
 
     def loss(self, batch: Batch) -> Tensor:
         """The denoising loss of a batch, with some of its labels dropped."""
@@ -71,7 +78,7 @@ class Trainer:
             loss = self.loss(part)
             self.optimiser.backward(loss / self.recipe.accumulate)
             losses.append(loss.detach())
-        self.optimiser.step(rate_factor(self.steps_done, progress))
+        self.optimiser.step(rate_factor(self.steps_done, progress, self.recipe.cool_down))
         self.steps_done += 1
         average, live = self.average.network, self.live.network
         update_average(average, live, self.steps_done, self.recipe.ema_span)
