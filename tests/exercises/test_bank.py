@@ -98,3 +98,10 @@ def shortcuts_earn_nothing(exercise):
     if exercise.inputs is not None:
         for outcome in key_of(exercise.id, 0).expected.outcomes:
             assert not verdict(exercise, outcome.value), "a constant passes"
+
+
+@pytest.mark.parametrize(("number", "seed"), [("8.3", 1006), ("10.3", 1016), ("10.5", 1014)])
+def test_similar_mistakes_are_told_apart_on_unlucky_inputs(number, seed):
+    key = key_of(number, seed)
+    diagnoses = [judge(key, mistake.attempt).diagnosis for mistake in key.mistakes]
+    assert diagnoses == [mistake.name for mistake in key.mistakes]

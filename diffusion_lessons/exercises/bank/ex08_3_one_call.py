@@ -29,7 +29,8 @@ def inputs(draw: Draw) -> Cases:
         return x_t.sin() + embeddings.to(x_t)[labels] * (2 + x_t.cos())
 
     for examples, w in ((1, draw.number(2, 4)), (3, 0.0), (4, draw.number(0.3, 0.8))):
-        yield network, draw.normal(examples, 2), draw.integers(0, 2, examples), 3, w
+        labels = (draw.integer(0, 2) + torch.arange(examples)) % 3
+        yield network, draw.normal(examples, 2), labels, 3, w
 
 
 exercise = Exercise(

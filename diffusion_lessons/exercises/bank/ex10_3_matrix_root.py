@@ -15,14 +15,16 @@ def frechet_from_moments(mean_x: Tensor, a: Tensor, mean_y: Tensor, b: Tensor) -
 
 
 def inputs(draw: Draw) -> Cases:
-    def covariance(d: int) -> Tensor:
+    def covariance(d: int, spread: float) -> Tensor:
         axes, _ = torch.linalg.qr(draw.normal(d, d))
-        variances = draw.uniform(0.8, 1.2, d) * torch.logspace(-0.7, 0.7, d)
+        variances = draw.uniform(0.8, 1.2, d) * torch.logspace(-spread, spread, d)
         matrix: Tensor = axes * variances @ axes.T
         return (matrix + matrix.T) / 2
 
-    for d in (2, 1, 3, 4, 5):
-        yield draw.uniform(0.5, 1, d), covariance(d), draw.uniform(-0.5, 0, d), covariance(d)
+    # With the small spread, the wrong roots are finite, and so can be told apart.
+    for d, spread in ((2, 0.7), (1, 0.7), (3, 0.7), (4, 0.7), (5, 0.25)):
+        a, b = covariance(d, spread), covariance(d, spread)
+        yield draw.uniform(0.5, 1, d), a, draw.uniform(-0.5, 0, d), b
 
 
 def with_overlap(formula: str) -> str:

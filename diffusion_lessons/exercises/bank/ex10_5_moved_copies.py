@@ -29,7 +29,7 @@ def inputs(draw: Draw) -> Cases:
         # Rough copies, moved as far as is allowed in several directions, and then further.
         moves = ((0, 0), (reach, reach), (-reach, -reach), (reach, -1), (0, reach + 1))
         copies = torch.stack([known[i % 3].roll(move, (1, 2)) for i, move in enumerate(moves)])
-        images = torch.cat([copies, copies[:2].flip(3)])
+        images = torch.cat([copies, copies[:2].flip(3), copies[:1].flip(2)])
         yield (images + draw.integers(0, 20, *images.shape)).byte(), known.byte(), reach
 
 
