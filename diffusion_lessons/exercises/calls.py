@@ -11,21 +11,26 @@ PACKAGE = "diffusion_lessons."
 
 def call_and_note(function: Callable[..., Any], arguments: tuple[Any, ...], calls: set[str]) -> Any:
     """Call a function, and add to `calls` the name of each place where it enters the package."""
-    boundary, previous, collecting = sys._getframe(), sys.getprofile(), gc.isenabled()
+    boundary, previous, collecting = sys._getframe(), sys.getprofile(), False
+
+    # The collector closes generators that other code left behind, which looks like a call.
+    def follow_collector(phase: str, _: Any) -> None:
+        nonlocal collecting
+        collecting = phase == "start"
 
     def note(frame: FrameType, event: str, _: Any) -> None:
-        if event == "call" and _in_package(frame) and not _called_by_package(frame, boundary):
+        if event != "call" or collecting or frame.f_code is follow_collector.__code__:
+            return
+        if _in_package(frame) and not _called_by_package(frame, boundary):
             calls.add(frame.f_code.co_qualname)
 
-    # The collector would close generators that other code left behind, which looks like a call.
-    gc.disable()
+    gc.callbacks.append(follow_collector)
     sys.setprofile(note)
     try:
         return function(*arguments)
     finally:
         sys.setprofile(previous)
-        if collecting:
-            gc.enable()
+        gc.callbacks.remove(follow_collector)
 
 
 def _in_package(frame: FrameType) -> bool:

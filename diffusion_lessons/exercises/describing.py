@@ -5,6 +5,7 @@ from typing import Any
 from torch import Tensor
 
 from ..theory.schedules import Schedule
+from .values import Pairs, close
 
 MOST_SHOWN = 12
 
@@ -26,6 +27,17 @@ def describe(thing: Any) -> str:
     if isinstance(thing, int | str | Schedule) or thing is None:
         return repr(thing)
     return f"a {type(thing).__name__}"
+
+
+def describe_difference(pairs: Pairs, tolerance: float) -> str:
+    """The first wrong entry of a result, if its tensor is too large to be written out."""
+    for number, (got, wanted) in enumerate(pairs, 1):
+        wrong = (~close(got, wanted, tolerance)).nonzero()
+        if len(wrong) and wanted.numel() > MOST_SHOWN:
+            index = tuple(wrong[0].tolist())
+            place = f"entry {list(index)}" + (f" of tensor {number}" if len(pairs) > 1 else "")
+            return f"First wrong: {place} is {describe(got[index])}, not {describe(wanted[index])}."
+    return ""
 
 
 def describe_shape(value: Any) -> str:

@@ -3,11 +3,12 @@
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Literal
 
 import torch
 
-from .describing import describe, describe_shape
+from .describing import describe, describe_difference, describe_shape
 from .keys import Key
 from .running import Attempt, Outcome
 from .values import Pairs, agree, close, paired
@@ -42,10 +43,11 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class _Failure:
+class _Trial:
     case: str
     got: Outcome
     wanted: Outcome
+    tolerance: float
 
     @property
     def pairs(self) -> Pairs | None:
@@ -58,22 +60,29 @@ class _Failure:
             return self.got.error
         got = self.got.error or describe(self.got.value)
         inputs = textwrap.indent(self.case, "    ")
-        return f"With\n{inputs}\nexpected: {describe(self.wanted.value)}\ngot:      {got}"
+        text = f"With\n{inputs}\nexpected: {describe(self.wanted.value)}\ngot:      {got}"
+        return f"{text}\n{describe_difference(self.pairs or [], self.tolerance)}".rstrip()
 
 
 def judge(key: Key, attempt: Attempt) -> Verdict:
     """Decide whether an attempt is correct, and if not, why."""
-    if all(outcome.error.startswith("NotImplementedError") for outcome in attempt.outcomes):
-        return Verdict("not attempted", "Not attempted yet.")
+    if attempt.blank:
+        return Verdict("not attempted", "Not attempted: it still raises NotImplementedError.")
     if len(attempt.outcomes) != len(key.cases):
         return Verdict("wrong", "The answer did not finish every case.", "unfinished")
     if borrowed := [name for name in attempt.calls if _is_borrowed(name, key)]:
-        message = f"This calls the package's own `{borrowed[0]}`. Write that part yourself."
+        advice = "Write that part yourself" if any(key.cases) else "Return your prediction itself"
+        message = f"This calls the package's own `{borrowed[0]}`. {advice}."
         return Verdict("wrong", message, "calls the package")
-    results = list(zip(key.cases, attempt.outcomes, key.expected.outcomes, strict=True))
-    failures = [_Failure(*result) for result in results if not _same(*result[1:], key.tolerance)]
+    trials = [
+        _Trial(case, got, wanted, key.tolerance)
+        for case, got, wanted in zip(
+            key.cases, attempt.outcomes, key.expected.outcomes, strict=True
+        )
+    ]
+    failures = [trial for trial in trials if not _same(trial.got, trial.wanted, key.tolerance)]
     if not failures:
-        if any(got.changed_input and not wanted.changed_input for _, got, wanted in results):
+        if any(trial.got.changed_input and not trial.wanted.changed_input for trial in trials):
             message = (
                 "The values are right, but the function changes a tensor that it was given. "
                 "Look for an operation in place, such as `*=`."
@@ -82,28 +91,36 @@ def judge(key: Key, attempt: Attempt) -> Verdict:
         return Verdict("correct", "Correct.")
     failures.sort(key=lambda failure: len(failure.case))
     if key.bug and _matches(attempt, key.bug, key.tolerance):
-        return Verdict("not attempted", "Not attempted yet: the bug is still there.")
+        return Verdict("not attempted", "Not attempted: the bug is still there.")
     for mistake in key.mistakes:
         if _matches(attempt, mistake.attempt, key.tolerance):
             return Verdict("wrong", mistake.message, mistake.name, str(failures[0]))
-    return _general_verdict(key, attempt, failures)
+    return _general_verdict(key, attempt, trials, failures)
 
 
-def _general_verdict(key: Key, attempt: Attempt, failures: list[_Failure]) -> Verdict:
-    def first(test: Callable[[_Failure], object]) -> _Failure | None:
+def _general_verdict(
+    key: Key, attempt: Attempt, trials: list[_Trial], failures: list[_Trial]
+) -> Verdict:
+    def first(test: Callable[[_Trial], object]) -> _Trial | None:
         return next(filter(test, failures), None)
 
-    def wrong(diagnosis: str, message: str, failure: _Failure = failures[0]) -> Verdict:
+    def wrong(diagnosis: str, message: str, failure: _Trial = failures[0]) -> Verdict:
         return Verdict("wrong", message, diagnosis, str(failure))
 
     if failure := first(lambda failure: failure.got.value is None):
         if "must match the size" in failure.got.error:
             message = "Two shapes do not broadcast. Axes are matched from the last one backwards."
             return wrong("broadcasting", message, failure)
+        if "bitwise_xor" in failure.got.error or "for ^:" in failure.got.error:
+            return wrong("caret for power", "In Python a power is written **, and not ^.", failure)
         return wrong("error", "The function stopped with an error.", failure)
     if _is_constant(attempt) and not _is_constant(key.expected):
         return wrong("constant", "This gives the same result whatever the input is.")
+    if failures[0].case and all(map(_is_right_in_some_order, trials)):
+        return wrong("order", "The values are right, but are returned in the wrong order.")
     if failure := first(lambda failure: failure.pairs is None):
+        if failure.wanted.gaussian and not failure.got.gaussian:
+            return Verdict("wrong", "Return the result as dl.Gaussian(mean, variance).", "shape")
         got, wanted = describe_shape(failure.got.value), describe_shape(failure.wanted.value)
         if got != wanted:
             return wrong("shape", f"The result should be {wanted}, and is {got}.", failure)
@@ -115,7 +132,7 @@ def _general_verdict(key: Key, attempt: Attempt, failures: list[_Failure]) -> Ve
         return wrong("not finite", message, failure)
     if not failures[0].case:
         return wrong("other", "That is not it. Look at the hint, and try it out.")
-    factor = _common_factor(attempt, key)
+    factor = _common_factor(trials, key.tolerance)
     if factor is not None and abs(factor + 1) < key.tolerance:
         return wrong("sign", "The size is right and the sign is wrong.")
     if factor:
@@ -146,18 +163,23 @@ def _is_constant(attempt: Attempt) -> bool:
     return all(_same(outcome, attempt.outcomes[0], 1e-12) for outcome in attempt.outcomes)
 
 
-def _loses_finite_values(failure: _Failure) -> bool:
+def _loses_finite_values(failure: _Trial) -> bool:
     return any((wanted.isfinite() & ~got.isfinite()).any() for got, wanted in failure.pairs or [])
 
 
-def _common_factor(attempt: Attempt, key: Key) -> float | None:
+def _is_right_in_some_order(trial: _Trial) -> bool:
+    got, wanted = trial.got.value, trial.wanted.value
+    if not (isinstance(got, list) and isinstance(wanted, list) and len(got) <= 4):
+        return False
+    return any(agree(list(order), wanted, trial.tolerance) for order in permutations(got))
+
+
+def _common_factor(trials: list[_Trial], tolerance: float) -> float | None:
     """The one number, if there is one, by which every result is too large."""
-    pairs: Pairs = []
-    for outcomes in zip(attempt.outcomes, key.expected.outcomes, strict=True):
-        pairs += _Failure("", *outcomes).pairs or []
+    pairs = [pair for trial in trials for pair in trial.pairs or []]
     if not pairs:
         return None
     got, wanted = (torch.cat([x.flatten() for x in side]) for side in zip(*pairs, strict=True))
     factor = float(got @ wanted / (wanted @ wanted))
-    fits = all(close(mine / factor, right, key.tolerance).all() for mine, right in pairs)
+    fits = all(close(mine / factor, right, tolerance).all() for mine, right in pairs)
     return factor if fits else None

@@ -99,6 +99,9 @@ def make_key(exercise: Exercise, seed: int) -> Key:
 
 def _in_words(exercise: Exercise, case: tuple[Any, ...]) -> str:
     if not isinstance(case, tuple):
-        raise ValueError(f"the inputs of Exercise {exercise.id} must yield tuples of arguments")
+        raise ValueError(
+            f"the inputs of Exercise {exercise.id} must yield tuples of arguments: "
+            "for a single one, write `yield (x,)`"
+        )
     named = zip(exercise.parameters, case, strict=False)
     return "\n".join(f"{name} = {describe(argument)}" for name, argument in named)

@@ -5,6 +5,7 @@ Nothing here knows the solution, so this half can run beside code that is not tr
 
 import copy
 import json
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,12 +14,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..theory.gaussian import Gaussian
 from ..theory.schedules import Schedule
 from .calls import PACKAGE, call_and_note
 from .draws import Draw
 from .values import Value, from_json, tensors_in, to_json, to_value
 
 MOST_JSON_CHARACTERS = 10_000_000
+# What a starter raises. Torch raises this type too, but with a message.
+BLANK_ERROR = "NotImplementedError: "
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Outcome:
     value: "Value | None" = None
     error: str = ""
     changed_input: bool = False
+    gaussian: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,11 @@ class Attempt:
 
     outcomes: tuple[Outcome, ...] = ()
     calls: tuple[str, ...] = ()
+
+    @property
+    def blank(self) -> bool:
+        """Whether the answer is missing, or is still the starter's blank."""
+        return all(outcome.error == BLANK_ERROR for outcome in self.outcomes)
 
     def to_json(self) -> str:
         """The attempt as text."""
@@ -58,7 +68,11 @@ class Attempt:
             outcomes = tuple(
                 Outcome(error=str(item["error"])[:300])
                 if item["value"] is None
-                else Outcome(from_json(item["value"]), changed_input=bool(item["changed_input"]))
+                else Outcome(
+                    from_json(item["value"]),
+                    changed_input=bool(item["changed_input"]),
+                    gaussian=bool(item.get("gaussian")),
+                )
                 for item in data["outcomes"]
             )
             return cls(outcomes, tuple(str(name)[:100] for name in data["calls"]))
@@ -75,8 +89,14 @@ def define(code: str, module: str = "") -> dict[str, Any]:
 
 def draw_cases(inputs_code: str, seed: int) -> list[tuple[Any, ...]]:
     """The arguments of each call. They depend on the seed alone."""
-    with _seeded(seed):
-        return list(define(inputs_code, module="exercise_inputs")["inputs"](Draw(seed)))
+    # A notebook may have changed the default precision, and with it the weights of a new module.
+    precision = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float32)
+    try:
+        with _seeded(seed):
+            return list(define(inputs_code, module="exercise_inputs")["inputs"](Draw(seed)))
+    finally:
+        torch.set_default_dtype(precision)
 
 
 def run_answer(answer: Any, inputs_code: str, seed: int) -> Attempt:
@@ -114,11 +134,23 @@ def in_float32(thing: Any) -> Any:
 def _call(function: Callable[..., Any], arguments: tuple[Any, ...], calls: set[str]) -> Outcome:
     own = copy.deepcopy(arguments)
     try:
-        value = to_value(call_and_note(function, own, calls))
+        result = call_and_note(function, own, calls)
+        value = to_value(result)
     except (Exception, SystemExit) as error:
-        return Outcome(error=f"{type(error).__name__}: {error}"[:300])
+        return Outcome(error=_in_words(error, function))
     pairs = zip(tensors_in(own), tensors_in(arguments), strict=False)
-    return Outcome(value, changed_input=not all(torch.equal(*pair) for pair in pairs))
+    changed = not all(torch.equal(*pair) for pair in pairs)
+    return Outcome(value, changed_input=changed, gaussian=isinstance(result, Gaussian))
+
+
+def _in_words(error: BaseException, function: Callable[..., Any]) -> str:
+    """The error and, since the student sees no traceback, the line of the answer that raised it."""
+    text = f"{type(error).__name__}: {error}"[:200]
+    file = getattr(getattr(function, "__code__", None), "co_filename", None)
+    lines = [at.line for at in traceback.extract_tb(error.__traceback__) if at.filename == file]
+    if text == BLANK_ERROR or not any(lines):
+        return text
+    return f"{text}\nin:       {lines[-1]}"[:300]
 
 
 @contextmanager

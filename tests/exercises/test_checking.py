@@ -1,3 +1,4 @@
+import gc
 import json
 
 import numpy as np
@@ -6,7 +7,7 @@ import torch
 
 import diffusion_lessons as dl
 from diffusion_lessons.exercises.catalogue import load_exercise
-from diffusion_lessons.exercises.running import Attempt
+from diffusion_lessons.exercises.running import Attempt, define, draw_cases
 from tests.exercises.own_exercises import BLEND, GUESS, HALF_LIFE, write
 
 
@@ -47,8 +48,10 @@ def test_any_form_of_a_right_answer_passes(tmp_path, answer):
         ("not finite", "t = [0, 2, 4]", lambda s, x, t: x * s.snr[t].sqrt()[:, None]),
         ("changes its input", "in place", in_place),
         ("error", "ZeroDivisionError", lambda s, x, t: 1 / 0),
+        ("error", "in:       raise SystemExit", lambda s, x, t: exit_now()),
+        ("caret for power", "**", lambda s, x, t: x ^ 2),
+        ("caret for power", "**", lambda s, x, t: 0.5 ^ 2),
         ("error", "`return` missing", lambda s, x, t: None),
-        ("error", "SystemExit", lambda s, x, t: exit_now()),
         ("error", "limit is 100000", lambda s, x, t: torch.zeros(()).expand(10**6, 10**6)),
         ("constant", "same result", lambda s, x, t: 0.3),
         ("constant", "same result", 0.3),
@@ -105,7 +108,8 @@ def inputs(draw):
     assert dl.check(path, lambda denoiser, x: denoiser(x, 3).eps)
 
 
-def test_a_generator_that_other_code_abandoned_is_not_held_against_the_answer(tmp_path):
+@pytest.mark.parametrize("collect", [gc.collect, lambda: [[] for _ in range(1_000_000)]])
+def test_a_generator_that_other_code_abandoned_is_not_held_against_the_answer(tmp_path, collect):
     denoiser = dl.two_bumps().denoiser(dl.linear_schedule())
     cycle = [dl.trajectory(denoiser, torch.zeros(1, 1), steps=3)]
     next(cycle[0])
@@ -115,10 +119,48 @@ def test_a_generator_that_other_code_abandoned_is_not_held_against_the_answer(tm
 
     def makes_garbage(*arguments):
         held.clear()
-        assert len([[] for _ in range(1_000_000)])
+        collect()
         return right(*arguments)
 
     assert dl.check(write(tmp_path), makes_garbage)
+
+
+def test_a_call_after_a_collection_is_still_noticed(tmp_path):
+    verdict = dl.check(write(tmp_path), lambda *given: [gc.collect(), through_the_package(*given)])
+    assert verdict.diagnosis == "calls the package"
+
+
+def test_the_inputs_do_not_depend_on_a_notebooks_default_precision():
+    code = "import torch\ndef inputs(draw):\n    yield (torch.nn.Linear(3, 3).double().weight,)"
+    [(usual,)] = draw_cases(code, 0)
+    torch.set_default_dtype(torch.float64)
+    try:
+        [(weight,)] = draw_cases(code, 0)
+        assert torch.get_default_dtype() == torch.float64
+    finally:
+        torch.set_default_dtype(torch.float32)
+    assert torch.equal(weight, usual)
+
+
+def off_at_one_entry(result):
+    result.eps[-1, -1] += result.eps.numel() > 12
+    return result
+
+
+@pytest.mark.parametrize(
+    ("number", "change", "says"),
+    [
+        ("2.4", lambda result: result[::-1], "in the wrong order"),
+        ("2.5", lambda result: (result.mean, result.variance), "as dl.Gaussian(mean, variance)"),
+        ("8.4", lambda result: dl.guided(None, None, 2), "Return your prediction itself"),
+        ("8.5", off_at_one_entry, "First wrong: entry [5, 5] of tensor 2 is"),
+    ],
+)
+def test_a_slip_in_a_right_answer_is_pointed_out(number, change, says):
+    exercise = load_exercise(number)
+    solution = define(exercise.solution_code)[exercise.function_name]
+    verdict = dl.check(number, lambda *arguments: change(solution(*arguments)), seed=0)
+    assert not verdict and says in str(verdict)
 
 
 def test_a_prediction_is_judged_without_being_given_away(tmp_path, capsys):
