@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -57,18 +57,35 @@ def read_submissions(
 
 def _by_owner(files: list[File], depth: int) -> dict[Student, list[File]]:
     owners = defaultdict(list)
+    personal = _personal_folders([file.parts[depth:] for file in files])
     for file in files:
-        if student := _owner(file.parts[depth:]):
+        top = file.parts[depth]
+        if student := Student(top.strip()) if top in personal else _owner(file.parts[depth:]):
             owners[student].append(file)
     if len(owners) == 1:
         # What looks like one student's folder may be a wrapper round the whole class.
-        [(student, inside)] = owners.items()
-        if not student.id and all(len(file.parts) > depth + 1 for file in inside):
+        [inside] = owners.values()
+        nested = all(len(file.parts) > depth + 1 for file in inside)
+        if nested and not MOODLE.fullmatch(inside[0].parts[depth]):
             deeper = _by_owner(inside, depth + 1)
             with_notebooks = [any(map(_may_hold_notebook, each)) for each in deeper.values()]
             if sum(with_notebooks) > 1:
                 return deeper
     return owners
+
+
+def _personal_folders(paths: list[tuple[str, ...]]) -> set[str]:
+    """Students' folders whose files only look like Canvas's, as cs_101_2024_hw.ipynb does.
+
+    Each holds one "upload", with the same numbers as the one in another folder.
+    """
+    uploads = defaultdict(set)
+    for parts in paths:
+        if len(parts) > 1 and (match := _export_name(parts)) and match.re is CANVAS:
+            uploads[parts[0]].add(match.group("id", "upload"))
+    alone = {folder: found.pop() for folder, found in uploads.items() if len(found) == 1}
+    uses = Counter(alone.values())
+    return {folder for folder, upload in alone.items() if uses[upload] > 1}
 
 
 def _owner(parts: Sequence[str]) -> Student | None:

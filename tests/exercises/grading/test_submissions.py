@@ -67,6 +67,18 @@ def test_wrapper_folders_and_clutter_are_not_students(read):
     assert [(each.student.name, each.notes) for each in read(files)] == [("a", ()), ("b", ())]
 
 
+@pytest.mark.parametrize("wrapper", ["", "class/"])
+def test_a_handout_named_like_a_canvas_file_does_not_merge_students_folders(read, wrapper):
+    found = read({f"{wrapper}{name}/cs_101_2024_hw.ipynb": notebook() for name in "ab"})
+    assert [(each.student, each.notes) for each in found] == [(Student(name), ()) for name in "ab"]
+
+
+def test_canvas_exports_in_several_folders_are_one_class(read):
+    paths = ["first/a_1_900_hw.ipynb", "first/b_2_901_hw.ipynb", "late/a_LATE_1_902_hw.ipynb"]
+    found = read(dict.fromkeys(paths, notebook()))
+    assert [(each.student.id, each.late) for each in found] == [("1", True), ("2", False)]
+
+
 def test_namesakes_stay_apart(read):
     found = read({"student_1_900_hw.ipynb": notebook(), "student_2_901_hw.ipynb": notebook()})
     assert [each.student.id for each in found] == ["1", "2"]
