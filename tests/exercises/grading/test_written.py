@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -52,3 +53,13 @@ def test_a_stored_handout_has_only_blank_answers():
     stored = Path(__file__).parents[1] / "fixtures" / "assignment-v1" / "student.ipynb"
     cells = read_cells(stored.read_bytes())
     assert set(written_answers(cells, cells).values()) == {""}
+
+
+def test_a_pasted_photograph_leaves_the_notebook_readable_and_is_pointed_to():
+    def answer(picture):
+        source = f"{HEADING}\n![proof](data:image/jpeg;base64,{picture * 500_000}) So there."
+        notebook = json.dumps({"cells": [{"cell_type": "markdown", "source": source}]})
+        return written_answers(read_cells(notebook.encode()), HANDOUT)["2.1"]
+
+    assert answer("Ab+/").endswith("open the notebook to see it) So there.")
+    assert answer("Ab+/") != answer("Cd+/")
