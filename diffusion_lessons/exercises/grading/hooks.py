@@ -42,11 +42,13 @@ def any_defined(names: set[str]) -> None:
 
 def attempt(exercise_id: str, name: str, inputs_code: str, seed: int) -> None:
     """Run the function of that name or, if it is blank or missing, what `dl.check` was given."""
-    for answer in (_shell().user_ns.get(name), _checked.get(exercise_id)):
+    named, checked = _shell().user_ns.get(name), _checked.get(exercise_id)
+    # A later line such as `f = f(0.1)` leaves a number under the function's name.
+    for answer in (named, checked) if callable(named) else (checked, named):
         if answer is not None:
             result = run_answer(answer, inputs_code, seed)
             _send(result.to_json())
-            if not all(each.error.startswith("NotImplementedError") for each in result.outcomes):
+            if not result.blank:
                 return
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..exercise import Exercise
 from ..judging import Verdict, judge
 from ..keys import Key
-from ..running import Attempt
+from ..running import BLANK_ERROR, Attempt
 from .execution import Run, answer_step
 from .notebooks import Cell
 from .submissions import Student, Submission
@@ -69,8 +69,10 @@ def assess(
             scores[exercise.id] = Score(points, **vars(verdict))
     stops = [f"{_place(step)} {cause}." for step, cause in run.stopped.items()][:MOST_PROBLEMS]
     notes = [*submission.notes, *dict.fromkeys(stops), *filter(None, [run.failure])]
+    untouched = submission.cells and all(each.status == "not attempted" for each in scores.values())
+    flags = ["Nothing was attempted: this may be the wrong file."] if untouched else []
     return Result(
-        submission.student, submission.late, submission.file, scores, notes, _problems(run)
+        submission.student, submission.late, submission.file, scores, notes, _problems(run), flags
     )
 
 
@@ -108,6 +110,6 @@ def _problems(run: Run) -> list[str]:
     """The first error in each cell. The others mostly follow from it."""
     first: dict[str, str] = {}
     for step, error in run.errors.items():
-        if step.startswith("cell") and not error.startswith("NotImplementedError"):
+        if step.startswith("cell") and error != BLANK_ERROR:
             first.setdefault(_place(step), error)
     return [f"{place}: {error}" for place, error in first.items()][:MOST_PROBLEMS]

@@ -27,6 +27,7 @@ def test_the_whole_books_solutions_earn_every_point_and_its_starters_none(bubble
     assert solved.total == sum(each.points for each in made.exercises if not each.written)
     assert solved.unmarked == sum(each.written for each in made.exercises)
     assert solved.notes == solved.problems == blank.notes == blank.problems == []
+    assert blank.flags == ["Nothing was attempted: this may be the wrong file."]
     assert copy.flags == ["The same file came from solved."]
     assert "solved" not in (tmp_path / "out/feedback/copy.html").read_text().split("<h2>")[0]
 
@@ -41,6 +42,16 @@ def test_the_command_without_a_sandbox_on_a_renamed_answer(assignment, tmp_path)
     ran = CliRunner().invoke(app, ["grade", *map(str, paths), "--sandbox", "none"])
     assert "Students graded: 1" in ran.output
     assert (tmp_path / "out/grades.csv").read_text().splitlines()[1].startswith("student001,1,0,")
+
+
+def test_a_checked_answer_counts_after_its_name_is_reused(bubblewrap, assignment, tmp_path):
+    loaded = load_assignment(assignment)
+    own = loaded.exercises[-1]
+    later = "import diffusion_lessons as dl\ndl.check('half_life', half_life)\nhalf_life = 6.6"
+    run = Runner(loaded, Sandbox(), 20, tmp_path).run(
+        [Cell(True, own.solution_code), Cell(True, later)]
+    )
+    assert verdict_on(own, make_key(own, loaded.seed), run)
 
 
 def test_sleeping_and_many_endless_statements_leave_time_for_the_answers(
