@@ -158,9 +158,10 @@ def assign(
 ) -> None:
     """Write a student notebook and its solution."""
     made = dl.assign(out, chapters or (), exercises or (), title=title, install_from=install_from)
+    width = max(len(each.id) for each in made.exercises)
     for each in made.exercises:
         marked = "written" if each.written else "checked"
-        print(f"{each.id:>6}  {each.minutes:>3} min  {marked}  {each.title}")
+        print(f"{each.id:>{width}}  {each.minutes:>3} min  {marked}  {each.title}")
     print(f"Hand out {out / 'student.ipynb'}. Keep the rest of {out}: grading needs it.")
 
 

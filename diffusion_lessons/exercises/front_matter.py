@@ -65,8 +65,10 @@ def opening_cells(
         )
     minutes = sum(exercise.minutes for exercise in exercises)
     count = f"{len(exercises)} exercise{'s' if len(exercises) > 1 else ''}"
+    others = ", ".join(f"{each.id} ({each.points:g})" for each in exercises if each.points != 1)
+    worth = f"Each is worth 1 point{f', except {markdown.plain(others)}' if others else ''}."
     steps = INSTRUCTIONS.format(install="it installs it." if install_from else UPLOAD)
-    text = f"# {markdown.plain(title)}\n\n{count}, about {minutes} minutes.\n\n{steps}"
+    text = f"# {markdown.plain(title)}\n\n{count}, about {minutes} minutes. {worth}\n\n{steps}"
     return [
         graded_cell("markdown", "instructions", text),
         graded_cell("code", "set-up", SET_UP.format(address=json.dumps(install_from or ""))),

@@ -59,6 +59,10 @@ def test_the_whole_book_is_one_assignment_whose_notebooks_run(tmp_path, capsys):
     assert capsys.readouterr().out.count(": Correct.") == 2 * checked
 
 
+def test_students_are_told_the_points(mixed):
+    assert "worth 1 point, except essay (3)." in read(mixed / "student.ipynb").cells[0].source
+
+
 def test_students_can_check_an_own_exercise_and_get_no_secret(mixed, capsys):
     notebook = read(mixed / "student.ipynb")
     text = "\n".join(cell.source for cell in notebook.cells)
