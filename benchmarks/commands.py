@@ -9,7 +9,7 @@ COMMANDS = [
     "--help",
     "sample --out grid.png --count 1",
     "sample --out grid.png",
-    "sample --out many.npz --count 1000",
+    "sample --out many.npz --count 10000",
     "train --out run --seconds 60",
     "evaluate --metric bits-per-dim",
     "evaluate",

@@ -1,6 +1,6 @@
-"""Every GPU test, then the speed of training and sampling against float32 on the same device.
+"""Every GPU test, then the speed of training against a plain diffusers loop on the same network.
 
-Usage: python benchmarks/gpu.py [DEVICE [PRESETS]]. Each measurement stops after a few seconds.
+Usage: python benchmarks/gpu.py [DEVICE [PRESETS]]. For time to quality, run race.py --device cuda.
 """
 
 import subprocess
@@ -12,15 +12,22 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from diffusers import DDPMScheduler
+from diffusers.training_utils import EMAModel
+from torch.utils.data import DataLoader, RandomSampler, TensorDataset
 
 import diffusion_lessons as dl
+from diffusion_lessons.pipeline.devices import choose_precision
 
-SECONDS_EACH, TEST_SECONDS = 5, 360
+SECONDS_EACH, TEST_SECONDS = 5, 200
+WARM_UP_CALLS = 4
+"""Compiling and recording a CUDA graph take the first few."""
 
 
 def calls_per_second(work: Callable[[], torch.Tensor]) -> float:
     """Reading the last result waits until the device has finished."""
-    work().cpu()
+    for _ in range(WARM_UP_CALLS):
+        work().cpu()
     start, calls = time.perf_counter(), 0
     while time.perf_counter() - start < SECONDS_EACH:
         result, calls = work(), calls + 1
@@ -28,15 +35,48 @@ def calls_per_second(work: Callable[[], torch.Tensor]) -> float:
     return calls / (time.perf_counter() - start)
 
 
+def plain_step(
+    recipe: dl.Recipe, data: dl.Images, device: torch.device
+) -> Callable[[], torch.Tensor]:
+    """A step as diffusers' examples take it: a loader, mixed precision, AdamW, clipping and EMA."""
+    model = dl.Trainer(data, recipe, device=device).live
+    network = model.network.to(memory_format=torch.contiguous_format)
+    times, precision = model.network_times().to(device), choose_precision("auto", device)
+    scheduler = DDPMScheduler(beta_schedule="squaredcos_cap_v2", prediction_type="v_prediction")
+    adam, average = torch.optim.AdamW(network.parameters(), 1e-4), EMAModel(network.parameters())
+    scaler = torch.GradScaler(device.type, enabled=precision == torch.float16)
+    pairs = TensorDataset(dl.from_pixels(data.images), data.labels)
+    endless = RandomSampler(pairs, replacement=True, num_samples=10**9)
+    batches = iter(DataLoader(pairs, recipe.batch_size, sampler=endless))
+
+    def step() -> torch.Tensor:
+        x0, labels = (each.to(device) for each in next(batches))
+        t, eps = torch.randint(1000, (len(x0),), device=device), torch.randn_like(x0)
+        with torch.autocast(device.type, precision, enabled=precision != torch.float32):
+            v = network(scheduler.add_noise(x0, eps, t), times[t + 1], labels)
+        loss = torch.nn.functional.mse_loss(v.float(), scheduler.get_velocity(x0, eps, t))
+        adam.zero_grad()
+        scaler.scale(loss).backward()
+        scaler.unscale_(adam)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        scaler.step(adam)
+        scaler.update()
+        average.step(network.parameters())
+        return loss.detach()
+
+    return step
+
+
 def row(preset: str, data: dl.Images, device: torch.device) -> str:
-    recipe, rates = dl.PRESETS[preset], []
-    for precision in ("float32", "auto"):
-        trainer = dl.Trainer(data, replace(recipe, precision=precision), device=device)
-        rates.append(recipe.batch_size * calls_per_second(partial(trainer.step, 0.0)))
+    recipe = dl.PRESETS[preset]
+    plain = calls_per_second(plain_step(recipe, data, device))
+    cells = [preset, f"{recipe.batch_size * plain:,.0f}"]
+    for compiled in (False, True):
+        torch.compiler.reset()
+        trainer = dl.Trainer(data, replace(recipe, compile=compiled), device=device)
+        cells.append(f"{calls_per_second(partial(trainer.step, 0.0)) / plain:.1f}")
     sampled = 64 * calls_per_second(lambda: dl.generate(trainer.average, 64, steps=10).images)
-    precision = str(trainer.precision).removeprefix("torch.")
-    gain = rates[1] / rates[0]
-    return f"| {preset} | {precision} | {rates[1]:,.0f} | {gain:.1f} | {sampled:,.0f} |"
+    return f"| {' | '.join(cells)} | {sampled:,.0f} |"
 
 
 def main(name: str | None = None, *presets: str) -> None:
@@ -50,9 +90,9 @@ def main(name: str | None = None, *presets: str) -> None:
     print(
         torch.cuda.get_device_name(device) if device.type == "cuda" else device, torch.__version__
     )
-    print("| Preset | Precision | Trained images/s | Against float32 | Samples/s, 10 steps |")
-    print("|---|---|--:|--:|--:|")
-    for preset in presets or dl.PRESETS:
+    print("| Preset | Plain loop, images/s | Ours, times that | Compiled | Samples/s, 10 steps |")
+    print("|---|--:|--:|--:|--:|")
+    for preset in presets or ("small", "medium", "large", "paper"):
         print(row(preset, data, device), flush=True)
     sys.exit(status)
 

@@ -26,7 +26,7 @@ Model = Annotated[
 Device = Annotated[str | None, Option(help="cuda, mps or cpu. Default: the first at hand.")]
 Guidance = Annotated[float, Option(help="The weight w; 0 is no guidance.")]
 Sampler = Annotated[str, Option(help="dpm-solver, ddim, ddpm or heun.")]
-Steps = Annotated[int | None, Option(help="Default: 20; 50 for ddim; all for ddpm.")]
+Steps = Annotated[int | None, Option(help="Default: 14; heun 20, ddim 50, ddpm all.")]
 PRECISION = Option(help="auto, float32, bfloat16 or float16.")
 Seed = Annotated[int, Option(help="The same seed gives the same random numbers.")]
 

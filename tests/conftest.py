@@ -46,4 +46,4 @@ def clothes():
 
 @pytest.fixture(scope="session")
 def tiny_recipe():
-    return dl.Recipe(widths=(8, 32), embedding=16, batch_size=8)
+    return dl.Recipe(widths=(8, 32), embedding=16, attention=True, batch_size=8)

@@ -37,8 +37,13 @@ def architecture(config: UNetConfig, side: int, *, alt: str) -> tuple[Figure, st
         _arrow(axes, start, end, name, BLACK)
     _arrow(axes, path[1][0], path[5][0], "", BLUE)
     axes.text(4.6, 1.06, "skip connection", color=BLUE, ha="center")
+    _arrow(axes, path[0][0], path[-1][0], "", BLUE)
+    axes.text(5, 2.06, "bypass", color=BLUE, ha="center")
+    _arrow(axes, _box(axes, 0.75, 0, "class\ntemplate", GREY), path[2][0], "", BLACK)
     note = f"time and class, as {config.embedding} numbers,\nsteer the four orange blocks"
-    axes.text(5, 2, note, ha="center", va="center", bbox={**_frame(ORANGE), "ls": "--", "fc": "w"})
+    axes.text(
+        5, 1.58, note, ha="center", va="center", bbox={**_frame(ORANGE), "ls": "--", "fc": "w"}
+    )
     return figure, alt
 
 

@@ -58,7 +58,7 @@ class Trainer:
         self.optimiser = Optimiser(self.live.network, recipe, self.precision)
         network = team.shared(self.live.network)
         if recipe.compile:
-            # Replaying a CUDA graph overwrites its last gradients, so it suits only one pass a step.
+            # A CUDA graph overwrites its last gradients, so it suits only one pass a step.
             graphs = team.device.type == "cuda" and team.size == recipe.accumulate == 1
             compiled = torch.compile(network, mode="reduce-overhead" if graphs else None)
             network = cast(nn.Module, compiled)

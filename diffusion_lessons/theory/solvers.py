@@ -41,14 +41,14 @@ class Heun:
 class DPMSolver:
     """DPM-Solver++(2M) of Lu et al. (2022): DDIM, with x0 extrapolated to the middle of the step.
 
-    It reuses the previous prediction, so S steps call the denoiser S times. By default S is 20, on
+    It reuses the previous prediction, so S steps call the denoiser S times. By default S is 14, on
     `angle_grid`.
     """
 
     adds_noise = False
 
     def grid(self, schedule: Schedule, steps: int | None) -> list[int]:
-        return angle_grid(schedule, min(20, schedule.T) if steps is None else steps)
+        return angle_grid(schedule, min(14, schedule.T) if steps is None else steps)
 
     def step(self, denoiser: Denoiser, now: State, s: int, previous: State | None) -> Gaussian:
         x0, log_snr = now.x0, denoiser.schedule.log_snr

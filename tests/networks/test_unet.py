@@ -3,7 +3,7 @@ import torch
 from torch.testing import assert_close
 
 import diffusion_lessons as dl
-from diffusion_lessons.networks import Conditioning, SelfAttention
+from diffusion_lessons.networks import Conditioning, SelfAttention, Templates
 
 
 def scrambled(**settings):
@@ -55,6 +55,20 @@ def test_only_skips_bypass_the_lowest_level(skips):
     network, x = scrambled(skips=skips), torch.randn(2, 1, 16, 16)
     torch.nn.init.zeros_(network.shrink[0].weight)
     assert torch.allclose(*network(x, torch.zeros(2)), atol=1e-5) != skips
+
+
+def test_a_template_reaches_only_its_own_class_and_place():
+    templates = Templates(width=2, classes=3)
+    with torch.no_grad():
+        templates.maps.weight[1].view(8, 8, 2)[0, 7, 1] = 5
+    added = templates(torch.zeros(2, 2, 8, 8), torch.tensor([0, 1]))
+    assert added.nonzero().tolist() == [[1, 1, 0, 7]] and added.sum() == 5
+
+
+def test_the_bypass_scales_the_input():
+    network, x = dl.UNet(dl.UNetConfig()), torch.randn(2, 1, 17, 23)
+    torch.nn.init.constant_(network.bypass.bias, 0.5)
+    assert_close(network(x, torch.zeros(2)), x / 2)
 
 
 def test_attention_matches_torchs_own():

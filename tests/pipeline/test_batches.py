@@ -19,7 +19,11 @@ def test_every_image_comes_once_before_any_comes_again(clothes, batch_size):
 
 def test_ranks_get_different_images_and_different_noise(clothes):
     first, second = (
-        next(Batches(clothes, torch.arange(99), dl.Recipe(), 0, Team(CPU, rank, 2)).at(0))
+        next(
+            Batches(clothes, torch.arange(99), dl.Recipe(batch_size=64), 0, Team(CPU, rank, 2)).at(
+                0
+            )
+        )
         for rank in (0, 1)
     )
     assert len(torch.cat([first.x0, second.x0]).unique(dim=0)) == 64

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ from tests.helpers import class_agreement, weights
 
 
 def test_a_short_run_draws_the_classes_asked_for(quick_train, clothes):
-    run = quick_train(clothes, steps=400, recipe=dl.Recipe(batch_size=32), device=None)
+    run = quick_train(clothes, steps=400, recipe=dl.Recipe(), device=None)
     assert run.losses[-20:].mean() < run.losses[:5].mean() / 2
     assert class_agreement(dl.generate(run.model, 100, steps=10), clothes) > 0.5  # Chance is 0.1.
 
@@ -38,9 +39,7 @@ def test_the_average_lags_by_the_stated_share_of_the_run(span):
 
 
 @pytest.mark.parametrize("muon_rate", [0.02, None])
-@pytest.mark.parametrize("bfloat16", [True, False])
-def test_every_weight_is_trained(clothes, tiny_recipe, muon_rate, bfloat16, monkeypatch):
-    monkeypatch.setattr(optimiser, "has_fast_bfloat16", lambda device: bfloat16)
+def test_every_weight_is_trained(clothes, tiny_recipe, muon_rate):
     recipe = replace(tiny_recipe, muon_rate=muon_rate, weight_decay=0)
     trainer = dl.Trainer(clothes[:40], recipe, device="cpu")
     before = {name: each.clone() for name, each in trainer.live.network.named_parameters()}
@@ -56,6 +55,35 @@ def test_the_network_sees_the_null_label_at_the_stated_rate(clothes, tiny_recipe
     for _ in range(2):
         trainer.step(0.0)
     assert (torch.cat(seen) == 10).float().mean().item() == approx(0.1, abs=0.03)
+
+
+@pytest.mark.parametrize(("cool_down", "expected"), [(0, [1, 1, 1]), (0.5, [1, 1, 0.2])])
+def test_the_rate_falls_only_during_the_cool_down(cool_down, expected):
+    factors = [optimiser.rate_factor(99, progress, cool_down) for progress in (0, 0.5, 0.9)]
+    assert factors == approx(expected)
+
+
+def test_the_plain_preset_learns(quick_train):
+    run = quick_train(steps=30, recipe="plain", batch_size=8)
+    assert run.model.predicts == "eps" and run.losses[-5:].mean() < run.losses[:5].mean()
+
+
+def test_very_many_classes_get_no_templates():
+    assert [dl.Recipe().architecture(1, 28, n).templates for n in (0, 128, 129)] == [1, 1, 0]
+
+
+def test_a_compiled_run_is_one_graph_and_matches_an_ordinary_one(quick_train, monkeypatch):
+    """The backend traces forward and backward as usual, but needs no C++ compiler."""
+    graphs = []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return torch._dynamo.lookup_backend("aot_eager")(graph, inputs)
+
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend, fullgraph=True))
+    compiled, ordinary = (quick_train(compile=on, precision="float32") for on in (True, False))
+    assert len(graphs) == 1
+    torch.testing.assert_close(compiled.losses, ordinary.losses)
 
 
 def test_a_budget_in_seconds_ends_the_run(quick_train):
